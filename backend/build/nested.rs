@@ -58,6 +58,11 @@ impl Cargo {
         self
     }
 
+    pub fn rustflags(mut self, flags: &str) -> Self {
+        self.command.env("RUSTFLAGS", flags);
+        self
+    }
+
     /// Builds for `target` and returns the path of `file`.
     pub fn output(mut self, target: &str, file: &str) -> Result<PathBuf> {
         let status = self

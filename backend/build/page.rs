@@ -3,17 +3,20 @@
 use std::fmt::Write as _;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Write as _;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use wasm_bindgen_cli_support::Bindgen;
 
 use crate::{Build, nested};
 
 /// Names a `rustc` that has the wasm32 library, for machines whose own Rust lacks it.
 const WASM_RUSTC: &str = "OFFLOAD_EXPLORER_WASM_RUSTC";
+
+/// Erased views are smaller and quicker to build; splitting the wasm needs its relocations.
+const WASM_FLAGS: &str = "--cfg=erase_components -Clink-arg=--emit-relocs";
 
 /// What `npm ci` reads in `app/editor`.
 const NPM_FILES: [&str; 3] = ["package.json", "package-lock.json", ".npmrc"];
@@ -34,13 +37,20 @@ pub fn embed(build: &Build) -> Result<()> {
     let app = nested::Cargo::new(build, "offload-explorer-app", profile)
         .with_package("offload-explorer-reader")
         .rustc(env::var_os(WASM_RUSTC))
+        .rustflags(WASM_FLAGS)
         .output("wasm32-unknown-unknown", "app.wasm")?;
-    for wasm in [app.with_file_name("reader.wasm"), app] {
+    for wasm in [
+        app.with_file_name("reader.wasm"),
+        split(build, &app, &site)?,
+    ] {
         Bindgen::new()
             .input_path(wasm)
             .web(true)?
             .typescript(false)
             .omit_default_module_path(false)
+            .demangle(false)
+            .keep_lld_exports(true)
+            .remove_name_section(true)
             .generate(&site)?;
     }
     for entry in fs::read_dir(build.workspace.join("public"))? {
@@ -50,6 +60,16 @@ pub fn embed(build: &Build) -> Result<()> {
         }
     }
     write_table(build, &site)
+}
+
+/// Moves the views that load on first use into files of their own, and returns the rest.
+fn split(build: &Build, app: &Path, site: &Path) -> Result<PathBuf> {
+    let (wasm, rest) = (fs::read(app)?, build.out.join("app.wasm"));
+    let mut options = wasm_split_cli_support::Options::new(&wasm);
+    (options.output_dir, options.main_out_path) = (site, &rest);
+    (options.main_module, options.link_name) = ("./app.js", "./parts.js");
+    wasm_split_cli_support::transform(options).map_err(|cause| anyhow!("{cause:#}"))?;
+    Ok(rest)
 }
 
 /// Writes `editor.js` and `style.css`. Nothing is installed in the source tree.

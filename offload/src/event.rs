@@ -5,10 +5,13 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::container::Bundle;
-use crate::report::{Build, FunctionDenormals, Kernel, Listing, Report, Step, Target};
+use crate::report::{
+    Build, FunctionDenormals, Kernel, Listing, Remark, Report, Sides, Step, Target, Trails,
+};
 
 /// `plan` comes first, and `done` or `failed` last. A `target` precedes the other events with its
-/// `index`; a target that did not compile has no others, but may come again, from the plain driver.
+/// `index`; a target that did not compile has no others but `sides` and `preprocessed`, and may
+/// come again, from the plain driver.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 #[serde(rename_all = "lowercase")]
@@ -45,9 +48,15 @@ pub struct Detail {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "snake_case")]
 pub enum Content {
     Ir(Listing),
+    LinkedIr(Listing),
+    Preprocessed(Listing),
+    Machine(Listing),
+    Trails(Trails),
+    Sides(Sides),
+    Remarks(Vec<Remark>),
     Denormals(Vec<FunctionDenormals>),
     /// The target's kernels again, with their resources.
     Kernels(Vec<Kernel>),
@@ -64,13 +73,23 @@ impl Target {
     pub fn add(&mut self, detail: Detail) {
         match detail.content {
             Some(Content::Ir(listing)) => self.ir = Some(listing),
+            Some(Content::LinkedIr(listing)) => self.linked_ir = Some(listing),
+            Some(Content::Preprocessed(listing)) => self.preprocessed = Some(listing),
+            Some(Content::Machine(listing)) => self.machine = Some(listing),
+            Some(Content::Trails(trails)) => self.trails = Some(trails),
+            Some(Content::Sides(sides)) => self.sides = Some(sides),
+            Some(Content::Remarks(remarks)) => self.remarks = remarks,
             Some(Content::Denormals(rows)) => self.denormals = rows,
             Some(Content::Kernels(kernels)) => self.kernels = kernels,
             None => {}
         }
         self.steps.retain(|step| step.name != detail.step.name);
         self.steps.push(detail.step);
-        self.steps.sort_by(|a, b| a.name.cmp(&b.name));
+        // Libraries stay first, in the order that they are linked.
+        let own = self
+            .steps
+            .partition_point(|step| step.library_file().is_some());
+        self.steps[own..].sort_by(|a, b| a.name.cmp(&b.name));
     }
 }
 

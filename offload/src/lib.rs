@@ -11,6 +11,7 @@ pub mod denormals;
 pub mod diagnostics;
 pub mod event;
 pub mod examples;
+pub mod files;
 pub mod flags;
 #[cfg(feature = "highlight")]
 pub mod highlight;
@@ -25,6 +26,7 @@ pub mod request;
 pub mod resources;
 #[cfg(test)]
 mod samples;
+pub mod scene;
 mod spelling;
 pub mod symbols;
 pub mod target;

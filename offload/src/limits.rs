@@ -10,6 +10,8 @@ pub const ARCHS: usize = 32;
 pub const NAME_BYTES: usize = 200;
 /// Files beside the main one.
 pub const FILES: usize = 64;
+/// Device libraries among them. Each is built once per architecture.
+pub const LIBRARIES: usize = 16;
 /// Bytes of a JSON request: JSON spends up to six on one byte of source.
 pub const BODY_BYTES: usize = 6 * SOURCE_BYTES + (2 << 20);
 /// Bytes of one entry that is sent to be disassembled.

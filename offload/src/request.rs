@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::output_mode::OutputMode;
+use crate::report::Filters;
 use crate::target::Vendor;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -14,6 +15,8 @@ pub struct CompileRequest {
     /// The main file's name in commands and diagnostics. Default: `source.cu` or `source.hip`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub filename: Option<String>,
+    /// `host` is the host side.
+    ///
     /// Any `--offload-arch` in `flags` is added. With neither, the toolchain's opening
     /// architectures for the language's own vendor.
     #[serde(default)]
@@ -31,6 +34,8 @@ pub struct CompileRequest {
     /// Whether listing lines carry `spans`.
     #[serde(default)]
     pub highlight: bool,
+    #[serde(default, skip_serializing_if = "Filters::is_default")]
+    pub filters: Filters,
     /// What the `bundle` and `jobs` views ask of the driver.
     #[serde(default, skip_serializing_if = "OutputMode::is_default")]
     pub output: OutputMode,
@@ -52,6 +57,7 @@ impl CompileRequest {
             views: default_views(),
             files: Vec::new(),
             highlight: false,
+            filters: Filters::default(),
             output: OutputMode::default(),
         }
     }
@@ -86,7 +92,7 @@ impl Language {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "kebab-case")]
 pub enum View {
     Asm,
     Ir,
@@ -95,6 +101,60 @@ pub enum View {
     Resources,
     /// The `bundle` view, with the driver's jobs in each build.
     Jobs,
+    /// The IR after linking, before any optimisation.
+    LinkedIr,
+    Preprocessed,
+    /// SASS, or the disassembly of AMD's object.
+    Machine,
+    Remarks,
+    /// Which functions are host, device or both, and which lines each pass sees.
+    Sides,
+    /// How each function came by its denormal modes.
+    Trails,
+}
+
+impl View {
+    /// In the order that the engine starts on them.
+    pub const ALL: [Self; 12] = [
+        Self::Asm,
+        Self::Denormals,
+        Self::Ir,
+        Self::LinkedIr,
+        Self::Preprocessed,
+        Self::Machine,
+        Self::Resources,
+        Self::Trails,
+        Self::Sides,
+        Self::Remarks,
+        Self::Bundle,
+        Self::Jobs,
+    ];
+
+    /// As in JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Asm => "asm",
+            Self::Ir => "ir",
+            Self::Denormals => "denormals",
+            Self::Bundle => "bundle",
+            Self::Resources => "resources",
+            Self::Jobs => "jobs",
+            Self::LinkedIr => "linked-ir",
+            Self::Preprocessed => "preprocessed",
+            Self::Machine => "machine",
+            Self::Remarks => "remarks",
+            Self::Sides => "sides",
+            Self::Trails => "trails",
+        }
+    }
+
+    /// Whether the host side has this view.
+    pub fn is_for_host(self) -> bool {
+        matches!(
+            self,
+            Self::Asm | Self::Ir | Self::LinkedIr | Self::Preprocessed | Self::Sides
+        )
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

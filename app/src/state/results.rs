@@ -217,7 +217,7 @@ impl Results {
             Some(Content::Ir(it)) => result.ir = Answer::new(revision, Some(it)),
             Some(Content::Denormals(it)) => result.denormals = Answer::new(revision, Some(it)),
             Some(Content::Kernels(it)) => result.kernels = Answer::new(revision, Some(it)),
-            None => {}
+            _ => {}
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod buttons;
 mod chooser;
+mod lazy;
 mod lines;
 mod rows;
 mod run;
@@ -9,6 +10,7 @@ mod words;
 
 pub use buttons::{Button, CopyButton, Segments, Toggle};
 pub use chooser::{Choice, Chooser, matches};
+pub use lazy::{Loaded, lazy, wasm_split};
 pub use lines::{Lines, Text};
 pub use rows::Rows;
 pub use run::{Problem, Problems, RunLog, problems};

@@ -164,7 +164,7 @@ fn language_of(path: &Path) -> Result<Language> {
 fn usable_name(path: &Path) -> String {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let usable = |(at, c): (usize, char)| {
-        if c.is_alphanumeric() || at > 0 && engine::is_name_character(c) {
+        if c.is_alphanumeric() || at > 0 && offload::files::is_name_character(c) {
             c
         } else {
             '_'

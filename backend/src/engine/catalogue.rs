@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use futures_util::future::try_join_all;
+use offload::scene::ToolchainIdentity;
 use offload::target::Vendor;
 use offload::toolchain::{Architecture, MissingVendor, ToolchainInfo};
 
@@ -30,6 +31,17 @@ pub fn open(cache: &Path, default: &str) -> Result<Vec<Arc<Driver>>> {
     ensure!(!drivers.is_empty(), "no toolchain is installed");
     drivers.sort_by_key(|driver| (driver.toolchain.id != default, driver.toolchain.id.clone()));
     Ok(drivers)
+}
+
+pub fn identity(toolchain: &Toolchain) -> ToolchainIdentity {
+    let manifest = toolchain.manifest.clone();
+    ToolchainIdentity {
+        id: toolchain.id.clone(),
+        identity: manifest.identity,
+        clang_version: manifest.clang_version,
+        cuda_version: manifest.cuda_version,
+        hip_version: manifest.hip_version,
+    }
 }
 
 /// The columns that the page opens on.

@@ -1,17 +1,18 @@
 //! Turns a request into a plan, or refuses it with the cause.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
-use offload::flags::{self, FlagError};
+use offload::files::{self, LibraryLanguage, NameError};
+use offload::flags::{self, FlagError, Flags};
 use offload::limits;
-use offload::output_mode::{ASSEMBLY_FILE, OBJECT_FILE, OutputMode};
-use offload::request::{CompileRequest, Language, View};
+use offload::request::{CompileRequest, SourceFile};
 use offload::target::{self, Vendor};
 
-use super::unit::{Sources, Unit};
+use super::plan::Plan;
+use super::unit::Sources;
 use crate::sandbox::File;
-use crate::toolchain::{Compile, Driver, Product, probe};
+use crate::toolchain::library::Library;
+use crate::toolchain::{Driver, probe};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Refusal {
@@ -21,52 +22,14 @@ pub enum Refusal {
     Invalid(String),
 }
 
-/// A request that has passed its checks.
-pub struct Plan {
-    pub driver: Arc<Driver>,
-    pub language: Language,
-    pub sources: Arc<Sources>,
-    pub archs: Vec<String>,
-    pub flags: Vec<String>,
-    pub notes: Vec<String>,
-    pub views: Vec<View>,
-    pub highlight: bool,
-    pub output: OutputMode,
-}
-
-impl Plan {
-    /// A name that belongs to no vendor goes to the language's own driver, which rejects it.
-    pub fn vendor(&self, arch: &str) -> Vendor {
-        Vendor::of(arch).unwrap_or(self.language.vendor())
-    }
-
-    pub fn unit(&self, vendor: Vendor, archs: &[String], product: Product) -> Unit {
-        let compile = Compile {
-            language: self.language,
-            vendor,
-            archs,
-            main_file: &self.sources.main_file,
-            flags: &self.flags,
-        };
-        // Headers are precompiled without the user's other files, which such flags could bring in.
-        let searches = |flag: &String| {
-            ["-I", "-i", "--include", "-X", "-Wp,"]
-                .iter()
-                .any(|start| flag.starts_with(start))
-        };
-        let has_fast_path = [
-            Product::Assembly,
-            Product::Ir,
-            Product::Build(OutputMode::default()),
-        ]
-        .contains(&product)
-            && (self.sources.others.is_empty() || !self.flags.iter().any(searches));
-        Unit {
-            has_fast_path,
-            command: self.driver.command(compile, product),
-            product,
-            driver: self.driver.clone(),
-            sources: self.sources.clone(),
+impl From<NameError> for Refusal {
+    fn from(cause: NameError) -> Self {
+        match cause {
+            NameError::TooLong => Self::TooLarge {
+                what: "the length of a file's name",
+                most: limits::NAME_BYTES,
+            },
+            cause => Self::Invalid(cause.to_string()),
         }
     }
 }
@@ -86,13 +49,7 @@ pub fn plan(request: CompileRequest, drivers: &[Arc<Driver>]) -> Result<Plan, Re
     within("the number of files", request.files.len(), limits::FILES)?;
 
     let driver = driver(request.toolchain.as_deref(), drivers)?;
-    let flags = flags::parse(&request.flags).map_err(|cause| match cause {
-        FlagError::TooLong(_) => Refusal::TooLarge {
-            what: "the size of the flags in bytes",
-            most: limits::FLAG_BYTES,
-        },
-        cause => Refusal::Invalid(cause.to_string()),
-    })?;
+    let mut flags = parse_flags(&request.flags, "")?;
     let mut archs = archs(request.archs.iter().chain(&flags.archs))?;
     if archs.is_empty() {
         let vendors = [request.language.vendor()].into_iter().chain(Vendor::ALL);
@@ -105,28 +62,16 @@ pub fn plan(request: CompileRequest, drivers: &[Arc<Driver>]) -> Result<Plan, Re
     }
 
     let main_file = request.main_file().to_owned();
-    if main_file.contains('/') {
-        return Err(Refusal::Invalid(format!(
-            "the main file's name {main_file:?} must not have a folder"
-        )));
+    files::check_names(&main_file, request.files.iter().map(|file| &*file.name))?;
+    let mut libraries = Vec::new();
+    for file in &request.files {
+        libraries.extend(library(file, &mut flags.notes)?);
     }
-    file_names(
-        request
-            .files
-            .iter()
-            .map(|file| &file.name)
-            .chain([&main_file]),
+    within(
+        "the number of device libraries",
+        libraries.len(),
+        limits::LIBRARIES,
     )?;
-    if let Some(library) = request
-        .files
-        .iter()
-        .find(|file| file.link.is_some() || !file.flags.is_empty())
-    {
-        return Err(Refusal::Invalid(format!(
-            "{}: device libraries (`link`, `flags`) are not supported; files are headers",
-            library.name
-        )));
-    }
     let others = request
         .files
         .into_iter()
@@ -141,8 +86,45 @@ pub fn plan(request: CompileRequest, drivers: &[Arc<Driver>]) -> Result<Plan, Re
         notes: flags.notes,
         views: request.views,
         highlight: request.highlight,
+        filters: request.filters,
         output: request.output,
+        libraries,
+        plain: false,
     })
+}
+
+fn parse_flags(line: &str, whose: &str) -> Result<Flags, Refusal> {
+    flags::parse(line).map_err(|cause| match cause {
+        FlagError::TooLong(_) => Refusal::TooLarge {
+            what: "the size of the flags in bytes",
+            most: limits::FLAG_BYTES,
+        },
+        cause => Refusal::Invalid(format!("{whose}{cause}")),
+    })
+}
+
+/// `None` for a header.
+fn library(file: &SourceFile, notes: &mut Vec<String>) -> Result<Option<Library>, Refusal> {
+    let whose = format!("{}: ", file.name);
+    let Some(link) = file.link else {
+        if file.flags.trim().is_empty() {
+            return Ok(None);
+        }
+        return Err(Refusal::Invalid(format!(
+            "{whose}only a device library has flags; set its `link`, or remove them"
+        )));
+    };
+    let flags = parse_flags(&file.flags, &whose)?;
+    notes.extend(flags.notes.iter().map(|note| format!("{whose}{note}")));
+    notes.extend(flags.archs.iter().map(|arch| {
+        format!("{whose}{arch} is ignored: a library is built for each column's architecture.")
+    }));
+    Ok(Some(Library {
+        file: file.name.clone(),
+        language: LibraryLanguage::of(&file.name)?,
+        flags: flags.args,
+        link,
+    }))
 }
 
 fn within(what: &'static str, found: usize, most: usize) -> Result<(), Refusal> {
@@ -207,36 +189,4 @@ fn archs<'a>(typed: impl Iterator<Item = &'a String> + Clone) -> Result<Vec<Stri
         }
     }
     Ok(archs)
-}
-
-/// Whether a file's name may have `c`, in any place but the first.
-pub fn is_name_character(c: char) -> bool {
-    c.is_alphanumeric() || "._-+ ".contains(c)
-}
-
-fn file_names<'a>(names: impl Iterator<Item = &'a String>) -> Result<(), Refusal> {
-    let (mut files, mut folders) = (HashSet::from([OBJECT_FILE, ASSEMBLY_FILE]), HashSet::new());
-    for name in names {
-        within(
-            "the length of a file's name",
-            name.len(),
-            limits::NAME_BYTES,
-        )?;
-        let is_valid = |part: &str| {
-            part.starts_with(|c: char| c.is_alphanumeric() || c == '_')
-                && part.chars().all(is_name_character)
-        };
-        if !name.split('/').all(is_valid) {
-            return Err(Refusal::Invalid(format!(
-                "the file name {name:?} is not allowed: each part starts with a letter, digit or `_`, and may go on with `.`, `-`, `+` and spaces"
-            )));
-        }
-        folders.extend(name.match_indices('/').map(|(end, _)| &name[..end]));
-        if !files.insert(name) || !files.is_disjoint(&folders) {
-            return Err(Refusal::Invalid(format!(
-                "the file name {name:?} clashes with another file's"
-            )));
-        }
-    }
-    Ok(())
 }

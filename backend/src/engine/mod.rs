@@ -5,7 +5,9 @@
 mod catalogue;
 mod check;
 mod lanes;
+mod libraries;
 mod memo;
+mod plan;
 mod preamble;
 mod runner;
 mod spares;
@@ -24,14 +26,15 @@ use offload::examples::EXAMPLES;
 
 use offload::report::{Report, Run};
 use offload::request::{CompileRequest, View};
+use offload::scene::ToolchainIdentity;
 use offload::target::Vendor;
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 
-use self::check::Plan;
-pub use self::check::{Refusal, is_name_character};
+pub use self::check::Refusal;
 use self::lanes::{Lane, Lanes};
 use self::memo::Memo;
+use self::plan::Plan;
 use self::preamble::FastPath;
 pub use self::preamble::Preparation;
 use self::runner::Runner;
@@ -108,6 +111,20 @@ impl Engine {
         Ok(self.answer(check::plan(request, &self.drivers)?, true))
     }
 
+    /// The plain driver's results, and exactly which toolchain gave them. Fails with a [`Refusal`]
+    /// if the request is at fault.
+    pub async fn plain_report(
+        self: &Arc<Self>,
+        request: CompileRequest,
+    ) -> Result<(Report, ToolchainIdentity)> {
+        let plan = Plan {
+            plain: true,
+            ..check::plan(request, &self.drivers)?
+        };
+        let identity = catalogue::identity(&plan.driver.toolchain);
+        Ok((collect(self.answer(plan, false)).await?, identity))
+    }
+
     /// Has the built-in examples answered, and their edits prepared for, before anyone asks.
     pub async fn warm_up(self: Arc<Self>) -> Result<()> {
         let archs = catalogue::opening_archs(&self.drivers[0].toolchain);
@@ -177,20 +194,8 @@ impl Engine {
             archs: plan.archs.clone(),
             notes: plan.notes.clone(),
         });
-        let columns = Column::all(self, &plan);
-        let mut listings = Vec::new();
-        for (index, column) in columns.iter().enumerate() {
-            listings.push(async move {
-                let target = column.target().await?;
-                send(Event::Target {
-                    index,
-                    target: target.clone(),
-                });
-                anyhow::Ok(target)
-            });
-        }
-        // The slower views start only now, so that they take no core from a listing.
-        let mut targets = try_join_all(listings).await?;
+        // The slower views start only after these, so that they take no core from a listing.
+        let mut columns = Column::devices(self, &plan, send).await?;
         if let Some(fast_path) = self.fast_path.as_ref().filter(|_| expect_edits) {
             fast_path.anticipate(
                 columns
@@ -201,14 +206,10 @@ impl Engine {
         }
 
         let mut confirmations = Vec::new();
-        for (index, (column, target)) in columns.iter().zip(&mut targets).enumerate() {
+        for column in &mut columns {
             confirmations.push(async move {
-                if let Some(confirmed) = column.confirm(target).await? {
-                    send(Event::Target {
-                        index,
-                        target: confirmed.clone(),
-                    });
-                    *target = confirmed;
+                if column.confirm().await? {
+                    send(column.event());
                 }
                 anyhow::Ok(())
             });
@@ -216,30 +217,31 @@ impl Engine {
         try_join_all(confirmations).await?;
 
         let asked = |view: &View| plan.views.contains(view);
-        let mut pieces: Vec<BoxFuture<Result<()>>> = Vec::new();
-        for view in [View::Denormals, View::Ir, View::Resources]
-            .into_iter()
-            .filter(asked)
-        {
-            for (index, (column, target)) in columns
-                .iter()
-                .zip(&targets)
-                .enumerate()
-                .filter(|(_, (_, target))| target.run.ok)
-            {
-                pieces.push(Box::pin(async move {
-                    if let Some(detail) = column.detail(view, target.clone()).await? {
-                        send(Event::Detail { index, detail });
-                    }
-                    Ok(())
-                }));
+        let details = |columns: &[Column]| {
+            let mut pieces: Vec<BoxFuture<Result<()>>> = Vec::new();
+            for view in View::ALL.into_iter().filter(asked) {
+                for column in columns.iter().cloned() {
+                    pieces.push(Box::pin(async move {
+                        column.detail(view).await?.map(send);
+                        Ok(())
+                    }));
+                }
             }
-        }
+            pieces
+        };
+        let mut pieces: Vec<BoxFuture<Result<()>>> = vec![Box::pin(async {
+            if let Some(host) = Column::host(self, &plan, &columns).await? {
+                send(host.event());
+                try_join_all(details(&[host])).await?;
+            }
+            Ok(())
+        })];
+        pieces.extend(details(&columns));
         let wants_builds = asked(&View::Bundle) || asked(&View::Jobs);
         for build in Vendor::ALL
             .into_iter()
             .filter(|_| wants_builds)
-            .filter_map(|vendor| VendorBuild::new(self, &plan, vendor, &targets))
+            .filter_map(|vendor| VendorBuild::new(&columns, vendor))
         {
             pieces.push(Box::pin(async move {
                 send(Event::Built(build.built().await?));

@@ -30,6 +30,11 @@ impl Sources {
         }
     }
 
+    pub fn with(&self, more: impl Iterator<Item = File>) -> Self {
+        let others = self.others.iter().cloned().chain(more).collect();
+        Self::new(self.main_file.clone(), self.main.clone(), others)
+    }
+
     /// The main file's first.
     pub fn names(&self) -> Vec<&str> {
         [&self.main_file]
@@ -91,6 +96,18 @@ impl Output {
             stdout: driver.redact(outcome.stdout, &outcome.scratch),
             stderr: driver.redact(outcome.stderr, &outcome.scratch),
             files: outcome.files,
+            path: CompilePath::Plain,
+            linked_ir: None,
+        }
+    }
+
+    /// Of a command that could not be started.
+    pub fn nothing() -> Self {
+        Self {
+            end: End::Exit(1),
+            stdout: String::new(),
+            stderr: String::new(),
+            files: Vec::new(),
             path: CompilePath::Plain,
             linked_ir: None,
         }

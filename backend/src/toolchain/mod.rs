@@ -4,6 +4,7 @@ pub mod bridge;
 mod command;
 mod driver;
 pub mod jobs;
+pub mod library;
 pub mod probe;
 
 use std::fs;

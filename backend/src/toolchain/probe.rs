@@ -67,6 +67,8 @@ fn object_command(driver: &Driver, vendor: Vendor, archs: &[String], flag: &str)
     let flags = &[flag.to_owned()];
     driver.command(
         Compile {
+            host: false,
+            libraries: &[],
             language,
             vendor,
             archs,

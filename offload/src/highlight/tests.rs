@@ -15,10 +15,12 @@ fn check(syntax: Syntax, marked: &str) {
         Line {
             text: pieces.concat().replace('»', ""),
             source_line: None,
-            spans: Vec::new(),
+            ..Line::default()
         }
     });
     let mut listing = Listing {
+        functions: Vec::new(),
+        chains: Vec::new(),
         syntax,
         raw: String::new(),
         lines: lines.collect(),

@@ -49,6 +49,8 @@ pub fn disassembly(raw: String, names: &Names) -> Listing {
     }
     let empty_reason = (!filtered.has_code).then(|| "This entry holds no instructions.".into());
     Listing {
+        functions: Vec::new(),
+        chains: Vec::new(),
         syntax: Syntax::Disassembly,
         empty_reason,
         lines: filtered.finish().lines,

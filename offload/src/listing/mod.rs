@@ -33,6 +33,8 @@ pub fn read(raw: String, vendor: Vendor, main_file: &str, names: &Names) -> List
         syntax,
         empty_reason: (!filtered.has_code).then(|| empty_reason(syntax, vendor).to_owned()),
         lines: filtered.lines,
+        functions: Vec::new(),
+        chains: Vec::new(),
         raw,
     }
 }
@@ -91,7 +93,7 @@ impl Filtered {
         self.lines.push(Line {
             text,
             source_line,
-            spans: Vec::new(),
+            ..Line::default()
         });
     }
 

@@ -14,6 +14,9 @@ pub use nvidia::{Sm, Suffix};
 
 use serde::{Deserialize, Serialize};
 
+/// Stands for the host side wherever an architecture is named.
+pub const HOST: &str = "host";
+
 /// AMD's portable target: SPIR-V that the runtime compiles for the GPU it finds.
 pub const AMD_SPIRV: &str = "amdgcnspirv";
 
@@ -69,6 +72,7 @@ pub fn normalize(typed: &str) -> String {
     }
     match Vendor::of(&arch) {
         Some(_) => arch,
+        None if arch == HOST => arch,
         None => trimmed.to_owned(),
     }
 }
@@ -97,6 +101,7 @@ mod tests {
             ("gfx90a : xnack-", "gfx90a:xnack-"),
             ("gfx90a:xnack+:sramecc-", "gfx90a:xnack+:sramecc-"),
             ("Fiji", "fiji"),
+            (" Host", HOST),
             ("Compute80", "compute_80"),
             ("GFX9999", "gfx9999"),
             (" Small ", "Small"),

@@ -23,7 +23,7 @@ use self::modes::Modes;
 use self::selection::{Origin, Selection};
 use self::tree::{Tree, TreeHead};
 use crate::state::{Page, PanelTab};
-use crate::widgets::Toggle;
+use crate::widgets::{Loaded, Toggle, lazy, wasm_split};
 
 #[component]
 pub fn Bundles(page: Page) -> impl IntoView {
@@ -72,14 +72,11 @@ pub fn Bundles(page: Page) -> impl IntoView {
         }
         .into_any(),
     };
-    let modes = move || (enlarged.get() && !has_file.get()).then(|| view! { <Modes page /> });
+    let mode_bar = move || (enlarged.get() && !has_file.get()).then(|| lazy(move || modes(page)));
     let body = move || match tab.get() {
         PanelTab::Contents => view! { <Contents selection has_file enlarged /> }.into_any(),
-        PanelTab::Load => view! { <LoadMatrix page /> }.into_any(),
-        PanelTab::Jobs => {
-            let graph = move |vendor| view! { <Jobs page vendor /> }.into_any();
-            view! { <Builds page body=graph /> }.into_any()
-        }
+        PanelTab::Load => lazy(move || load_matrix(page)),
+        PanelTab::Jobs => lazy(move || job_graphs(page)),
     };
     view! {
         <section class="panel bundles" class:enlarged=enlarged>
@@ -94,7 +91,7 @@ pub fn Bundles(page: Page) -> impl IntoView {
                     {move || if enlarged.get() { "Shrink" } else { "Enlarge" }}
                 </button>
             </header>
-            {modes}
+            {mode_bar}
             {body}
         </section>
     }
@@ -114,7 +111,28 @@ fn Contents(selection: Selection, has_file: Memo<bool>, enlarged: Memo<bool>) ->
     view! {
         <div class="contents">
             <div class="trees">{trees}</div>
-            {move || enlarged.get().then(|| view! { <EntryPane selection /> })}
+            {move || enlarged.get().then(|| lazy(move || entry_pane(selection)))}
         </div>
     }
+}
+
+#[wasm_split(bundles, fallible)]
+fn load_matrix(page: Page) -> Loaded {
+    Ok(view! { <LoadMatrix page /> }.into_any())
+}
+
+#[wasm_split(bundles, fallible)]
+fn job_graphs(page: Page) -> Loaded {
+    let graph = move |vendor| view! { <Jobs page vendor /> }.into_any();
+    Ok(view! { <Builds page body=graph /> }.into_any())
+}
+
+#[wasm_split(bundles, fallible)]
+fn modes(page: Page) -> Loaded {
+    Ok(view! { <Modes page /> }.into_any())
+}
+
+#[wasm_split(bundles, fallible)]
+fn entry_pane(selection: Selection) -> Loaded {
+    Ok(view! { <EntryPane selection /> }.into_any())
 }

@@ -6,14 +6,14 @@ use anyhow::Result;
 use offload::diagnostics;
 use offload::event::Built;
 use offload::output_mode::Side;
-use offload::report::{Build, CompilePath, Run, Target};
+use offload::report::{Build, CompilePath, Run};
 use offload::request::View;
 use offload::target::{self, Vendor};
 
-use super::off_thread;
+use super::{Column, off_thread};
 use crate::engine::Engine;
-use crate::engine::check::Plan;
 use crate::engine::lanes::Lane;
+use crate::engine::plan::{Passes, Plan};
 use crate::engine::unit::{Output, Unit};
 use crate::toolchain::Product;
 
@@ -21,47 +21,36 @@ use crate::toolchain::Product;
 pub struct VendorBuild {
     engine: Arc<Engine>,
     plan: Arc<Plan>,
-    vendor: Vendor,
-    /// Those that compiled, so that one that fails does not hide the others' entries.
-    archs: Vec<String>,
+    /// Of those that compiled, so that one that fails does not hide the others' entries.
+    passes: Passes,
     left_out: Vec<String>,
     may_be_quick: bool,
 }
 
 impl VendorBuild {
-    /// `None` if none of `targets` is the vendor's.
-    pub fn new(
-        engine: &Arc<Engine>,
-        plan: &Arc<Plan>,
-        vendor: Vendor,
-        targets: &[Arc<Target>],
-    ) -> Option<Self> {
-        let own = || targets.iter().filter(move |target| target.vendor == vendor);
-        let archs = |ok| {
-            own()
-                .filter(|target| target.run.ok == ok)
-                .map(|target| target.arch.clone())
-                .collect()
-        };
-        own().next().map(|_| Self {
-            engine: engine.clone(),
-            plan: plan.clone(),
-            vendor,
-            archs: archs(true),
-            left_out: archs(false),
-            may_be_quick: own()
+    /// `None` if none of `columns` is the vendor's.
+    pub fn new(columns: &[Column], vendor: Vendor) -> Option<Self> {
+        let own = || columns.iter().filter(move |it| it.is_device_of(vendor));
+        let targets = || own().map(Column::target);
+        let left_out = targets().filter(|target| !target.run.ok);
+        own().next().map(|first| Self {
+            engine: first.engine.clone(),
+            plan: first.plan.clone(),
+            passes: Column::joint_passes(&first.plan, columns, vendor),
+            left_out: left_out.map(|target| target.arch.clone()).collect(),
+            may_be_quick: targets()
                 .all(|target| !target.run.ok || target.run.path == CompilePath::Preamble),
         })
     }
 
     fn unit(&self) -> Unit {
         self.plan
-            .unit(self.vendor, &self.archs, Product::Build(self.plan.output))
+            .unit(&self.passes, Product::Build(self.plan.output))
     }
 
     /// `None` if there is nothing to build.
     pub(super) async fn output(&self) -> Result<Option<Arc<Output>>> {
-        if self.archs.is_empty() {
+        if self.passes.archs.is_empty() {
             return Ok(None);
         }
         self.engine
@@ -82,8 +71,8 @@ impl VendorBuild {
 
     async fn read(self, wants_jobs: bool) -> Result<Built> {
         let mut build = Build {
-            vendor: self.vendor,
-            archs: self.archs.clone(),
+            vendor: self.passes.vendor,
+            archs: self.passes.archs.clone(),
             run: Run::default(),
             failed_step: None,
             notes: self
@@ -112,7 +101,7 @@ impl VendorBuild {
                 .extend(contents.problems.iter().map(ToString::to_string));
             if !output.ok() {
                 build.failed_step = diagnostics::failed_step(&output.stderr).map(String::from);
-                build.notes.extend(target::conflict(&self.archs));
+                build.notes.extend(target::conflict(&self.passes.archs));
             } else if contents.bundles.is_empty()
                 && self.plan.output.side == Side::Whole
                 && !self.plan.output.assembly

@@ -1,277 +1,274 @@
-//! One architecture's listing, and its slower views.
+//! One architecture's compile, from which its slower views start.
 
-use std::slice;
 use std::sync::Arc;
 
 use anyhow::Result;
-use offload::event::{Content, Detail};
-use offload::output_mode::OBJECT_FILE;
-use offload::report::{CompilePath, Listing, Run, Step, Syntax, Target};
+use futures_util::future::{FutureExt, try_join_all};
+use offload::event::{Detail, Event};
+use offload::report::{CompilePath, Target};
 use offload::request::View;
-use offload::symbols::Names;
-use offload::target::Vendor;
-use offload::{denormals, flags, highlight, listing, resources};
+use offload::target::{HOST, Vendor};
+use offload::{flags, listing};
 
 use super::off_thread;
-use crate::engine::check::Plan;
 use crate::engine::lanes::Lane;
+use crate::engine::memo::Key;
+use crate::engine::plan::{Passes, Plan};
 use crate::engine::unit::{self, Output, Unit};
 use crate::engine::{Engine, preamble};
-use crate::sandbox::File;
-use crate::toolchain::Product;
+use crate::toolchain::{Product, probe};
 
-/// One architecture of one request.
+/// One architecture of one request, or its host side, once it has been compiled.
 #[derive(Clone)]
 pub struct Column {
-    engine: Arc<Engine>,
-    plan: Arc<Plan>,
-    arch: String,
+    pub(super) engine: Arc<Engine>,
+    pub(super) plan: Arc<Plan>,
+    pub(super) passes: Passes,
+    /// Among the plan's architectures.
+    index: usize,
+    compiled: Arc<Compiled>,
 }
 
+pub(super) struct Compiled {
+    pub target: Arc<Target>,
+    pub output: Arc<Output>,
+}
+
+/// A view's answer, of which there may be none.
+pub(super) struct Answer(pub Option<Arc<Detail>>);
+
 impl Column {
-    pub fn all(engine: &Arc<Engine>, plan: &Arc<Plan>) -> Vec<Self> {
-        plan.archs
+    /// Sends each target as soon as it is ready.
+    pub async fn devices(
+        engine: &Arc<Engine>,
+        plan: &Arc<Plan>,
+        send: &(impl Fn(Event) + Sync),
+    ) -> Result<Vec<Self>> {
+        let mut columns = Vec::new();
+        for (index, arch) in plan
+            .archs
             .iter()
-            .map(|arch| Self {
-                engine: engine.clone(),
-                plan: plan.clone(),
-                arch: arch.clone(),
-            })
-            .collect()
+            .enumerate()
+            .filter(|(_, arch)| *arch != HOST)
+        {
+            columns.push(async move {
+                let passes = Self::device_passes(engine, plan, arch).await?;
+                let column = Self::open(engine, plan, index, passes, Lane::Listing).await?;
+                send(column.event());
+                Ok(column)
+            });
+        }
+        try_join_all(columns).await
     }
 
-    fn vendor(&self) -> Vendor {
-        self.plan.vendor(&self.arch)
+    /// The host side, if the plan has it, embedding those of `devices` that compiled.
+    pub async fn host(
+        engine: &Arc<Engine>,
+        plan: &Arc<Plan>,
+        devices: &[Self],
+    ) -> Result<Option<Self>> {
+        let Some(index) = plan.archs.iter().position(|arch| arch == HOST) else {
+            return Ok(None);
+        };
+        let vendor = plan.vendor(HOST);
+        let mut passes = Self::joint_passes(plan, devices, vendor);
+        // Without device code CUDA registers nothing.
+        if devices.is_empty()
+            && let Some(arch) = probe::opening_archs(&plan.driver.toolchain, vendor).first()
+        {
+            passes = Self::device_passes(engine, plan, arch).await?;
+        }
+        passes.host = true;
+        Self::open(engine, plan, index, passes, Lane::Listing)
+            .await
+            .map(Some)
+    }
+
+    async fn device_passes(engine: &Engine, plan: &Plan, arch: &str) -> Result<Passes> {
+        let vendor = plan.vendor(arch);
+        let libraries = match plan.driver.toolchain.manifest.lacks(vendor) {
+            Some(_) => Vec::new(),
+            None => engine.libraries(plan, arch).await?,
+        };
+        Ok(plan.passes(vendor, vec![arch.into()], libraries))
+    }
+
+    /// The passes of those of the vendor's `columns` that compiled.
+    pub(super) fn joint_passes(plan: &Plan, columns: &[Self], vendor: Vendor) -> Passes {
+        let good = columns
+            .iter()
+            .filter(|it| it.is_device_of(vendor) && it.target().run.ok);
+        let archs = good.clone().flat_map(|it| it.passes.archs.clone());
+        let libraries = good.flat_map(|it| it.passes.libraries.clone());
+        plan.passes(vendor, archs.collect(), libraries.collect())
+    }
+
+    async fn open(
+        engine: &Arc<Engine>,
+        plan: &Arc<Plan>,
+        index: usize,
+        passes: Passes,
+        lane: Lane,
+    ) -> Result<Self> {
+        let unit = plan.unit(&passes, Product::Assembly);
+        Ok(Self {
+            compiled: compile(engine, plan, index, &passes, unit, lane).await?,
+            engine: engine.clone(),
+            plan: plan.clone(),
+            passes,
+            index,
+        })
+    }
+
+    pub(super) fn is_device_of(&self, vendor: Vendor) -> bool {
+        !self.passes.host && self.passes.vendor == vendor
+    }
+
+    pub(super) fn target(&self) -> &Target {
+        &self.compiled.target
+    }
+
+    /// The output behind the target.
+    pub(super) fn assembly(&self) -> &Arc<Output> {
+        &self.compiled.output
+    }
+
+    pub fn event(&self) -> Event {
+        Event::Target {
+            index: self.index,
+            target: self.compiled.target.clone(),
+        }
     }
 
     pub fn unit(&self, product: Product) -> Unit {
-        self.plan
-            .unit(self.vendor(), slice::from_ref(&self.arch), product)
+        self.plan.unit(&self.passes, product)
     }
 
-    pub async fn target(&self) -> Result<Arc<Target>> {
-        self.compile(self.unit(Product::Assembly), Lane::Listing)
-            .await
-    }
-
-    /// The plain driver's word on `target`, if that may differ.
-    pub async fn confirm(&self, target: &Target) -> Result<Option<Arc<Target>>> {
-        let is_quick_failure = !target.run.ok
-            && target.run.limit.is_none()
-            && target.run.path == CompilePath::Preamble;
+    /// Takes the plain driver's word on the target if that may differ, and says whether it did.
+    pub async fn confirm(&mut self) -> Result<bool> {
+        let run = &self.target().run;
+        let is_quick_failure = !run.ok && run.limit.is_none() && run.path == CompilePath::Preamble;
         if !is_quick_failure || !preamble::may_lack_errors(&self.plan.sources) {
-            return Ok(None);
+            return Ok(false);
         }
-        self.compile(
-            Unit {
-                has_fast_path: false,
-                ..self.unit(Product::Assembly)
-            },
+        let unit = Unit {
+            has_fast_path: false,
+            ..self.unit(Product::Assembly)
+        };
+        self.compiled = compile(
+            &self.engine,
+            &self.plan,
+            self.index,
+            &self.passes,
+            unit,
             Lane::Detail,
         )
-        .await
-        .map(Some)
+        .await?;
+        Ok(true)
     }
 
-    async fn compile(&self, unit: Unit, lane: Lane) -> Result<Arc<Target>> {
+    /// `None` if the view has nothing to add to the target.
+    pub async fn detail(&self, view: View) -> Result<Option<Event>> {
+        let run = &self.target().run;
+        // These two help to explain an error.
+        let is_possible = run.ok
+            || matches!(view, View::Preprocessed | View::Sides)
+                && !run.command.is_empty()
+                && run.limit.is_none();
+        if !is_possible || self.passes.host && !view.is_for_host() {
+            return Ok(None);
+        }
         let this = self.clone();
-        let shows_asm = self.plan.views.contains(&View::Asm);
-        self.engine
-            .runner
-            .memo
-            .get((unit.clone(), shows_asm, self.plan.highlight), async move {
-                let vendor = this.vendor();
-                let mut target = Target {
-                    arch: this.arch.clone(),
-                    vendor,
-                    bridged: vendor != this.plan.language.vendor(),
-                    run: Run::default(),
-                    hints: Vec::new(),
-                    asm: None,
-                    ir: None,
-                    kernels: Vec::new(),
-                    denormals: Vec::new(),
-                    steps: Vec::new(),
-                };
-                if let Some(advice) = unit.driver.toolchain.manifest.lacks(vendor) {
-                    target.run.diagnostics.push(unit::error(advice.into()));
-                    return Ok(target);
-                }
-                this.engine.runner.stock_demangler(&unit.driver);
-                let output = this.engine.output(&unit, lane, true).await?;
-                let demangled = this
-                    .engine
-                    .runner
-                    .demangle(&unit.driver, &output.stdout)
-                    .await?;
-                off_thread(move || {
-                    target.run = this.engine.report(&unit, &output);
-                    target.hints = flags::hints(&this.plan.flags, &output.stderr);
-                    if output.ok() {
-                        target.kernels = listing::kernels(&output.stdout, &demangled.names);
-                        target.asm = shows_asm.then(|| this.listing(&output, &demangled.names));
-                    }
-                    target
-                })
-                .await
-            })
-            .await
-    }
-
-    /// `None` if the view has nothing to add to `target`, which compiled.
-    pub async fn detail(&self, view: View, target: Arc<Target>) -> Result<Option<Arc<Detail>>> {
-        let (this, memo) = (self.clone(), &self.engine.runner.memo);
-        let key = (self.unit(Product::Assembly), view, self.plan.highlight);
-        let needs_ptxas = target
-            .asm
-            .as_ref()
-            .is_none_or(|asm| asm.syntax == Syntax::Ptx)
-            && target.vendor == Vendor::Nvidia
-            && !target.kernels.is_empty();
-        Ok(Some(match view {
-            View::Ir => memo.get(key, this.ir(target.run.path)).await?,
-            View::Denormals => memo.get(key, this.denormals()).await?,
-            View::Resources if needs_ptxas => memo.get(key, this.ptxas(target)).await?,
-            View::Resources | View::Asm | View::Bundle | View::Jobs => return Ok(None),
-        }))
-    }
-
-    fn listing(&self, output: &Output, names: &Names) -> Listing {
-        let mut listing = listing::read(
-            output.stdout.clone(),
-            self.vendor(),
-            &self.plan.sources.main_file,
-            names,
+        let work = match view {
+            View::Ir | View::LinkedIr | View::Preprocessed => this.stage(view).boxed(),
+            View::Denormals => this.denormals().boxed(),
+            View::Trails => this.trails().boxed(),
+            View::Machine => this.machine().boxed(),
+            View::Resources => this.resources().boxed(),
+            View::Remarks => this.remarks().boxed(),
+            View::Sides => this.sides().boxed(),
+            View::Asm | View::Bundle | View::Jobs => return Ok(None),
+        };
+        let key = (
+            self.unit(Product::Assembly),
+            view,
+            self.plan.highlight,
+            self.plan.filters,
         );
-        if self.plan.highlight {
-            highlight::apply(&mut listing);
-        }
-        listing
+        let work = work.map(|detail| Ok(Answer(detail?.map(Arc::new))));
+        let answer = self.engine.runner.memo.get(key, work).await?;
+        let index = self.index;
+        Ok(answer
+            .0
+            .clone()
+            .map(|detail| Event::Detail { index, detail }))
     }
+}
 
-    async fn ir(self, listing_path: CompilePath) -> Result<Detail> {
-        let unit = self.unit(Product::Ir);
-        let output = self
-            .engine
-            .output(&unit, Lane::Detail, listing_path == CompilePath::Preamble)
-            .await?;
-        let demangled = self
-            .engine
-            .runner
-            .demangle(&unit.driver, &output.stdout)
-            .await?;
-        off_thread(move || Detail {
-            step: Step {
-                name: "ir".into(),
-                run: self.engine.report(&unit, &output),
-            },
-            content: output
-                .ok()
-                .then(|| Content::Ir(self.listing(&output, &demangled.names))),
-        })
-        .await
+async fn compile(
+    engine: &Arc<Engine>,
+    plan: &Arc<Plan>,
+    index: usize,
+    passes: &Passes,
+    unit: Unit,
+    lane: Lane,
+) -> Result<Arc<Compiled>> {
+    let vendor = passes.vendor;
+    let mut target = Target::new(
+        plan.archs[index].clone(),
+        vendor,
+        vendor != plan.language.vendor(),
+    );
+    if !passes.host {
+        target.steps = passes.libraries.iter().map(|it| it.step.clone()).collect();
     }
-
-    async fn denormals(self) -> Result<Detail> {
-        let assembly = self
-            .engine
-            .output(&self.unit(Product::Assembly), Lane::Detail, true)
-            .await?;
-        let unit = self.unit(Product::LinkedIr);
-        let output = match assembly.linked_ir {
-            Some(_) => assembly.clone(),
-            None => self.engine.output(&unit, Lane::Detail, false).await?,
-        };
-        fn linked_ir(output: &Output) -> &str {
-            output.linked_ir.as_ref().unwrap_or(&output.stdout)
-        }
-        let demangled = self
-            .engine
-            .runner
-            .demangle(&unit.driver, linked_ir(&output))
-            .await?;
+    if let Some(obstacle) = obstacle(plan, passes) {
+        target.run.diagnostics.push(unit::error(obstacle));
+        return Ok(Arc::new(Compiled {
+            target: target.into(),
+            output: Output::nothing().into(),
+        }));
+    }
+    let shows_asm = plan.views.contains(&View::Asm);
+    // A library's messages can change while its bitcode stays the same.
+    let said: Vec<_> = target
+        .steps
+        .iter()
+        .map(|it| (&it.run.command, &it.run.stderr))
+        .collect();
+    let key = Key::of(&(&unit, said, shows_asm, plan.highlight, plan.filters));
+    let (memo, engine, plan) = (&engine.runner.memo, engine.clone(), plan.clone());
+    memo.get(key, async move {
+        engine.runner.stock_demangler(&unit.driver);
+        let output = engine.output(&unit, lane, true).await?;
+        let demangled = engine.runner.demangle(&unit.driver, &output.stdout).await?;
         off_thread(move || {
-            let mut rows = denormals::read(
-                linked_ir(&output),
-                &assembly.stdout,
-                &unit.sources.names(),
-                &demangled.names,
-            );
-            // The module's own order is an accident of when each header's function was reached.
-            rows.sort_by_cached_key(|row| {
-                (
-                    row.origin as u8,
-                    !row.kernel,
-                    row.function.clone(),
-                    row.symbol.clone(),
-                )
-            });
-            let mut run = self.engine.report(&unit, &output);
-            if run.ok {
-                // The listing's run has said all of this, and the back end's remarks besides.
-                (run.stderr, run.diagnostics) = Default::default();
+            target.run = engine.report(&unit, &output);
+            target.hints = flags::hints(&plan.flags, &output.stderr);
+            if output.ok() {
+                target.kernels = listing::kernels(&output.stdout, &demangled.names);
+                target.asm =
+                    shows_asm.then(|| super::listing(&plan, vendor, &output, &demangled.names));
             }
-            Detail {
-                content: run.ok.then_some(Content::Denormals(rows)),
-                step: Step {
-                    name: "denormals".into(),
-                    run,
-                },
+            Compiled {
+                target: target.into(),
+                output,
             }
         })
         .await
-    }
+    })
+    .await
+}
 
-    /// Runs the driver's own ptxas command on the listing, rather than compile the source again.
-    async fn ptxas(self, target: Arc<Target>) -> Result<Detail> {
-        const PTX_FILE: &str = "a.ptx";
-        let (runner, unit) = (self.engine.runner.clone(), self.unit(Product::DeviceObject));
-        let jobs = runner.jobs(&unit).await?;
-        let commands = jobs.iter().flat_map(|jobs| &jobs.commands);
-        let Some(mut command) = commands
-            .into_iter()
-            .find(|command| command[0].ends_with("/ptxas"))
-            .cloned()
-        else {
-            let diagnostics = vec![unit::error(
-                "with these flags the driver does not run ptxas".into(),
-            )];
-            return Ok(Detail {
-                step: Step {
-                    name: "ptxas".into(),
-                    run: Run {
-                        diagnostics,
-                        ..Run::default()
-                    },
-                },
-                content: None,
-            });
-        };
-        if let Some(output) = command.iter().position(|word| word == "--output-file") {
-            command.splice(
-                output + 1..command.len().min(output + 3),
-                [OBJECT_FILE, PTX_FILE].map(String::from),
-            );
-        }
-        command.push("-v".into());
-
-        let assembly = self
-            .engine
-            .output(&self.unit(Product::Assembly), Lane::Detail, true)
-            .await?;
-        let shown = unit.driver.show(&command);
-        let job = unit
-            .driver
-            .job(command, vec![File::new(PTX_FILE, assembly.stdout.as_str())]);
-        let output = runner.run(&unit.driver, job, Lane::Detail).await?;
-        Ok(Detail {
-            content: output
-                .ok()
-                .then(|| Content::Kernels(resources::from_ptxas(&output.stderr, &target.kernels))),
-            step: Step {
-                name: "ptxas".into(),
-                run: output.report(shown, &[], &runner.sandbox.limits),
-            },
+/// Why the compile cannot start.
+fn obstacle(plan: &Plan, passes: &Passes) -> Option<String> {
+    let advice = plan.driver.toolchain.manifest.lacks(passes.vendor);
+    advice.map(String::from).or_else(|| {
+        let failed = passes.libraries.iter().find(|it| it.bytes().is_none())?;
+        let file = failed.step.library_file()?;
+        Some(match failed.step.run.ok {
+            true => format!("with its flags, the device library {file} gives no bitcode"),
+            false => format!("the device library {file} does not compile"),
         })
-    }
+    })
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use futures_util::future::try_join_all;
+
 use offload::container::{self, Kind};
 use offload::report::{Disassembly, Run};
 use offload::request::CompileRequest;
@@ -25,13 +25,8 @@ impl Engine {
         entry: usize,
     ) -> Result<Option<Vec<u8>>> {
         let plan = Arc::new(check::plan(request, &self.drivers)?);
-        let targets = try_join_all(
-            Column::all(self, &plan)
-                .into_iter()
-                .map(|column| async move { column.target().await }),
-        )
-        .await?;
-        let Some(build) = VendorBuild::new(self, &plan, vendor, &targets) else {
+        let columns = Column::devices(self, &plan, &|_| ()).await?;
+        let Some(build) = VendorBuild::new(&columns, vendor) else {
             return Ok(None);
         };
         let Some(output) = build.output().await?.filter(|output| output.ok()) else {

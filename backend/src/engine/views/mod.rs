@@ -2,11 +2,38 @@
 
 mod build;
 mod column;
+mod denormals;
 mod entry;
+mod machine;
+mod remarks;
+mod resources;
+mod sides;
+mod stages;
 mod weights;
 
 pub use build::VendorBuild;
 pub use column::Column;
+use offload::highlight;
+use offload::report::Listing;
+use offload::symbols::Names;
+use offload::target::Vendor;
+
+use super::plan::Plan;
+use super::unit::Output;
+
+/// What the driver printed, read as the plan asks.
+fn listing(plan: &Plan, vendor: Vendor, output: &Output, names: &Names) -> Listing {
+    let mut listing = offload::listing::read(
+        output.stdout.clone(),
+        vendor,
+        &plan.sources.main_file,
+        names,
+    );
+    if plan.highlight {
+        highlight::apply(&mut listing);
+    }
+    listing
+}
 
 /// Reading a large listing must not stall other requests.
 async fn off_thread<T: Send + 'static>(

@@ -1,7 +1,9 @@
 //! What each piece of a report costs to remember.
 
-use offload::event::{Built, Content, Detail};
-use offload::report::{Listing, Run, Target};
+use offload::event::{Built, Content};
+use offload::report::{Listing, Run};
+
+use super::column::{Answer, Compiled};
 
 use crate::engine::memo::Weigh;
 use crate::engine::unit;
@@ -20,28 +22,38 @@ fn weigh_listing(listing: &Listing) -> usize {
     listing.raw.len() + lines.sum::<usize>()
 }
 
-/// A generous guess at a row of a table: a kernel, a function or a bundle's entry.
+/// A generous guess at a row of a table: a kernel or a bundle's entry.
 const ROW_BYTES: usize = 1024;
 
-impl Weigh for Target {
+impl Weigh for Compiled {
     fn weigh(&self) -> Option<usize> {
+        let Self { target, output } = self;
+        let steps = target.steps.iter().map(|step| weigh_run(&step.run));
         Some(
-            weigh_run(&self.run)?
-                + self.asm.as_ref().map_or(0, weigh_listing)
-                + ROW_BYTES * self.kernels.len(),
+            weigh_run(&target.run)?
+                + output.weigh()?
+                + steps.sum::<Option<usize>>()?
+                + target.asm.as_ref().map_or(0, weigh_listing)
+                + ROW_BYTES * target.kernels.len(),
         )
     }
 }
 
-impl Weigh for Detail {
+impl Weigh for Answer {
     fn weigh(&self) -> Option<usize> {
-        let content = match &self.content {
-            Some(Content::Ir(listing)) => weigh_listing(listing),
-            Some(Content::Denormals(rows)) => ROW_BYTES * rows.len(),
-            Some(Content::Kernels(kernels)) => ROW_BYTES * kernels.len(),
-            None => 0,
+        let Some(detail) = &self.0 else {
+            return Some(0);
         };
-        Some(weigh_run(&self.step.run)? + content)
+        let content = match &detail.content {
+            Some(
+                Content::Ir(listing)
+                | Content::LinkedIr(listing)
+                | Content::Preprocessed(listing)
+                | Content::Machine(listing),
+            ) => weigh_listing(listing),
+            table => 2 * serde_json::to_vec(table).ok()?.len(),
+        };
+        Some(weigh_run(&detail.step.run)? + content)
     }
 }
 

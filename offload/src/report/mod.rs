@@ -1,8 +1,21 @@
 //! What a compile gave.
 
+mod denormals;
+mod kernel;
+mod listing;
+mod remarks;
+mod sides;
+
 use serde::{Deserialize, Serialize};
 
+pub use self::denormals::*;
+pub use self::kernel::*;
+pub use self::listing::*;
+pub use self::remarks::*;
+pub use self::sides::*;
+
 use crate::container::Bundle;
+use crate::request::View;
 use crate::target::Vendor;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -54,7 +67,7 @@ pub enum Limit {
     Processes,
 }
 
-/// One architecture's device compile.
+/// One architecture's device compile, or the host's.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Target {
@@ -68,16 +81,64 @@ pub struct Target {
     pub hints: Vec<String>,
     pub asm: Option<Listing>,
     pub ir: Option<Listing>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub linked_ir: Option<Listing>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub preprocessed: Option<Listing>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub machine: Option<Listing>,
+
     pub kernels: Vec<Kernel>,
     pub denormals: Vec<FunctionDenormals>,
-    /// The further commands behind `ir`, `denormals` and `resources`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub trails: Option<Trails>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sides: Option<Sides>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub remarks: Vec<Remark>,
+    /// The further commands: those that build device libraries, and those behind the other views.
     pub steps: Vec<Step>,
+}
+
+impl Target {
+    /// With nothing run yet.
+    pub fn new(arch: String, vendor: Vendor, bridged: bool) -> Self {
+        Self {
+            arch,
+            vendor,
+            bridged,
+            run: Run::default(),
+            hints: Vec::new(),
+            asm: None,
+            ir: None,
+            linked_ir: None,
+            preprocessed: None,
+            machine: None,
+            kernels: Vec::new(),
+            denormals: Vec::new(),
+            trails: None,
+            sides: None,
+            remarks: Vec::new(),
+            steps: Vec::new(),
+        }
+    }
+
+    pub fn listing(&self, view: View) -> Option<&Listing> {
+        match view {
+            View::Asm => self.asm.as_ref(),
+            View::Ir => self.ir.as_ref(),
+            View::LinkedIr => self.linked_ir.as_ref(),
+            View::Preprocessed => self.preprocessed.as_ref(),
+            View::Machine => self.machine.as_ref(),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Step {
-    /// `ir`, `denormals` or `ptxas`.
+    /// `library FILE`, `ptxas`, or the name of the view that it is behind.
     pub name: String,
     #[serde(flatten)]
     pub run: Run,
@@ -157,143 +218,16 @@ pub enum Severity {
     Note,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
-pub struct Listing {
-    pub syntax: Syntax,
-    /// The compiler's output.
-    pub raw: String,
-    /// Filtered and demangled.
-    pub lines: Vec<Line>,
-    /// Why the listing holds no code.
-    pub empty_reason: Option<String>,
-}
+impl Step {
+    const LIBRARY: &str = "library ";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
-#[serde(rename_all = "lowercase")]
-pub enum Syntax {
-    Ptx,
-    Gcn,
-    Llvm,
-    /// `llvm-objdump`'s reading of a code object, or `nvdisasm`'s of a cubin.
-    Disassembly,
-    /// Anything else that flags made the compiler print.
-    Text,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
-pub struct Line {
-    pub text: String,
-    /// The line of the main file that this came from.
-    pub source_line: Option<u32>,
-    /// Highlighting, as `[start, end, token]`: byte offsets into `text`, and an index into
-    /// `opcode, directive, register, number, string, label, symbol, type, keyword, comment`.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub spans: Vec<[u32; 3]>,
-}
-
-/// The names that a span's third number indexes.
-pub const TOKENS: [&str; 10] = [
-    "opcode",
-    "directive",
-    "register",
-    "number",
-    "string",
-    "label",
-    "symbol",
-    "type",
-    "keyword",
-    "comment",
-];
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
-pub struct Kernel {
-    /// Demangled, without return type or parameters.
-    pub name: String,
-    pub symbol: String,
-    /// On AMD, read from the listing. On NVIDIA only ptxas knows, so it takes the `resources` view.
-    pub resources: Option<Resources>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
-pub struct Resources {
-    /// VGPRs on AMD.
-    pub registers: u32,
-    pub shared_bytes: u64,
-    pub scratch_bytes: u64,
-}
-
-/// The modes of one function that is defined after linking and before optimisation.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
-pub struct FunctionDenormals {
-    /// Demangled, without return type or parameters.
-    pub function: String,
-    pub symbol: String,
-    pub linkage: String,
-    pub kernel: bool,
-    pub origin: Origin,
-    pub f32: DenormalModes,
-    /// Also holds for f16.
-    pub f64: DenormalModes,
-    /// An AMD kernel's descriptor fields.
-    pub descriptor: Option<DescriptorModes>,
-}
-
-/// Where a function was defined.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
-#[serde(rename_all = "lowercase")]
-pub enum Origin {
-    /// One of the user's files.
-    Source,
-    /// A header of the toolchain or the bridge.
-    Header,
-    /// Linked bitcode.
-    Library,
-    /// The flags turned line information off.
-    Unknown,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
-pub struct DenormalModes {
-    pub output: DenormalMode,
-    pub input: DenormalMode,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
-#[serde(rename_all = "kebab-case")]
-pub enum DenormalMode {
-    Ieee,
-    PreserveSign,
-    PositiveZero,
-    Dynamic,
-    Unknown,
-}
-
-impl DenormalMode {
-    /// As in JSON and in the IR.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Ieee => "ieee",
-            Self::PreserveSign => "preserve-sign",
-            Self::PositiveZero => "positive-zero",
-            Self::Dynamic => "dynamic",
-            Self::Unknown => "unknown",
-        }
+    /// The build of the device library in `file`.
+    pub fn library(file: &str, run: Run) -> Self {
+        let name = format!("{}{file}", Self::LIBRARY);
+        Self { name, run }
     }
-}
 
-/// `.amdhsa_float_denorm_mode_32` and `_16_64`: bit 0 keeps denormal inputs, bit 1 outputs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
-pub struct DescriptorModes {
-    pub mode_32: u8,
-    pub mode_16_64: u8,
+    pub fn library_file(&self) -> Option<&str> {
+        self.name.strip_prefix(Self::LIBRARY)
+    }
 }

@@ -1,0 +1,12 @@
+//! The `remarks` view.
+
+use anyhow::Result;
+use offload::event::Detail;
+
+use super::Column;
+
+impl Column {
+    pub(super) async fn remarks(self) -> Result<Option<Detail>> {
+        Ok(None)
+    }
+}

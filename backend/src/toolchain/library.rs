@@ -1,0 +1,96 @@
+//! The commands that build a user's device library, and the flags that link it.
+
+use offload::files::{self, LibraryLanguage};
+use offload::request::{Language, Link};
+use offload::target::{TargetId, Vendor};
+
+use super::Driver;
+use super::command::{CUDA_PATH, EVERY_COMPILE, ROCM_PATH};
+
+#[derive(Clone)]
+pub struct Library {
+    pub file: String,
+    pub language: LibraryLanguage,
+    pub flags: Vec<String>,
+    pub link: Link,
+}
+
+/// A library, as built for one architecture.
+#[derive(Clone)]
+pub struct Bitcode {
+    pub file: String,
+    pub arch: String,
+    pub link: Link,
+}
+
+impl Library {
+    pub fn bitcode(&self, arch: &str) -> Bitcode {
+        Bitcode {
+            file: files::bitcode_name(&self.file, arch),
+            arch: arch.into(),
+            link: self.link,
+        }
+    }
+}
+
+impl Bitcode {
+    /// Where the driver `has_other_passes`, the flags are for this architecture's alone.
+    pub(super) fn link_flags(&self, has_other_passes: bool) -> Vec<String> {
+        let option = match self.link {
+            Link::Builtin => "-mlink-builtin-bitcode",
+            Link::File => "-mlink-bitcode-file",
+        };
+        // The driver compares this with the ID as it spells it.
+        let arch = TargetId::parse(&self.arch).map_or(self.arch.clone(), |id| id.to_string());
+        let pass_on = |word: &str| match has_other_passes {
+            true => [format!("-Xarch_{arch}"), format!("-Xclang={word}")],
+            false => ["-Xclang".into(), word.into()],
+        };
+        [pass_on(option), pass_on(&self.file)].concat()
+    }
+}
+
+impl Driver {
+    pub fn library_command(&self, library: &Library, vendor: Vendor, arch: &str) -> Vec<String> {
+        let offloaded = |language| {
+            let mut words = Self::offload_words(language, vendor, &library.flags);
+            // Otherwise HIP drops every function that no kernel of the library calls.
+            words.extend(["--cuda-device-only", "-fgpu-rdc"]);
+            (words, "--offload-arch")
+        };
+        let direct = |language: &[&'static str]| {
+            let (target, option) = match vendor {
+                Vendor::Nvidia => (&["--target=nvptx64-nvidia-cuda", CUDA_PATH][..], "-march"),
+                Vendor::Amd if library.language == LibraryLanguage::OpenCl => {
+                    (&["--target=amdgcn-amd-amdhsa", ROCM_PATH][..], "-mcpu")
+                }
+                Vendor::Amd => (&["--target=amdgcn-amd-amdhsa", "-nogpulib"][..], "-mcpu"),
+            };
+            ([EVERY_COMPILE, target, language].concat(), option)
+        };
+        let (mut ours, arch_option) = match library.language {
+            LibraryLanguage::Cuda => offloaded(Language::Cuda),
+            LibraryLanguage::Hip => offloaded(Language::Hip),
+            LibraryLanguage::C => direct(&["-x", "c"]),
+            LibraryLanguage::OpenCl => direct(&["-x", "cl"]),
+            // One text serves every architecture, so it need name no target.
+            LibraryLanguage::Ir => direct(&["-Wno-override-module", "-x", "ir"]),
+        };
+        ours.retain(|word| !word.starts_with("-cuid="));
+        ours.extend(["-c", "-emit-llvm"]);
+
+        let mut command: Vec<_> = ours.into_iter().map(|word| self.expand(word)).collect();
+        if arch_option == "--offload-arch" {
+            // Two files with one ID would define one symbol twice.
+            command.push(format!("-cuid=library-{}", library.file));
+        }
+        command.extend([
+            format!("{arch_option}={arch}"),
+            "-o".into(),
+            library.bitcode(arch).file,
+            library.file.clone(),
+        ]);
+        command.extend_from_slice(&library.flags);
+        command
+    }
+}
