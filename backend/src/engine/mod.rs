@@ -220,7 +220,8 @@ impl Engine {
         let details = |columns: &[Column]| {
             let mut pieces: Vec<BoxFuture<Result<()>>> = Vec::new();
             for view in View::ALL.into_iter().filter(asked) {
-                for column in columns.iter().cloned() {
+                for column in columns {
+                    let column = column.clone();
                     pieces.push(Box::pin(async move {
                         column.detail(view).await?.map(send);
                         Ok(())
