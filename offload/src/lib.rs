@@ -9,6 +9,7 @@ pub mod container;
 
 pub mod denormals;
 pub mod diagnostics;
+pub mod diff;
 pub mod event;
 pub mod examples;
 pub mod files;

@@ -19,12 +19,9 @@ fn check(syntax: Syntax, marked: &str) {
         }
     });
     let mut listing = Listing {
-        functions: Vec::new(),
-        chains: Vec::new(),
         syntax,
-        raw: String::new(),
         lines: lines.collect(),
-        empty_reason: None,
+        ..Listing::default()
     };
     apply(&mut listing);
     for (mut line, expected) in listing.lines.into_iter().zip(marked.lines()) {
@@ -87,7 +84,11 @@ fn spans_are_ordered_and_fall_on_characters() {
     let long = format!("{}.b8 t[] = {{{}}};", samples::PTX, "温, 1, ".repeat(2000));
     for sample in [samples::PTX, samples::GCN, samples::IR, &long] {
         for raw in samples::damaged(sample, 20) {
-            let mut listing = listing::read(raw, Vendor::Amd, "source.cu", &samples::names());
+            let mut listing = listing::read(
+                raw,
+                Vendor::Amd,
+                &listing::Context::new("source.cu", &samples::names()),
+            );
             apply(&mut listing);
             for line in listing.lines {
                 let mut previous = 0;

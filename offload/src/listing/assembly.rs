@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::Filtered;
+use super::filtered::Place;
+use super::{Context, Filtered};
+use crate::report::{Filters, Role};
 use crate::spelling::{split_string, split_word};
 use crate::symbols::Names;
 
@@ -68,6 +70,8 @@ pub enum Kind {
     Inner,
     /// Indented, and holds strings, which stay as they are.
     Strings,
+    /// Metadata, which has a layout of its own.
+    Verbatim,
     Instruction,
 }
 
@@ -75,26 +79,71 @@ struct Row<'a> {
     kind: Kind,
     code: &'a str,
     comment: &'a str,
-    source_line: Option<u32>,
+    place: Place,
+}
+
+/// What a row means for finding one's way.
+enum Mark<'a> {
+    Begin { symbol: &'a str, kernel: bool },
+    End,
+    Refer(&'a str),
+    Role(Role),
 }
 
 /// The lines that a filter kept.
-pub struct Rows<'a> {
+pub struct Rows<'a, 'c> {
     dialect: &'static Dialect,
+    filtered: Filtered<'c>,
+    filters: Filters,
     rows: Vec<Row<'a>>,
+    /// Each with the number of rows that came before it.
+    marks: Vec<(usize, Mark<'a>)>,
     named_labels: HashSet<&'a str>,
     /// Where the following instructions come from.
-    pub source_line: Option<u32>,
+    place: Place,
 }
 
-impl<'a> Rows<'a> {
-    pub fn new(dialect: &'static Dialect) -> Self {
+impl<'a, 'c> Rows<'a, 'c> {
+    pub fn new(dialect: &'static Dialect, context: &Context<'c>) -> Self {
         Self {
             dialect,
+            filtered: Filtered::new(context),
+            filters: context.filters,
             rows: Vec::new(),
+            marks: Vec::new(),
             named_labels: HashSet::new(),
-            source_line: None,
+            place: Place::default(),
         }
+    }
+
+    /// Says where the following instructions come from.
+    pub fn locate(&mut self, frames: &[(&str, u32)]) {
+        self.place = self.filtered.place(frames);
+    }
+
+    /// The next row is the function's first.
+    pub fn begin_function(&mut self, symbol: &'a str, kernel: bool) {
+        self.place = Place::default();
+        self.mark(Mark::Begin { symbol, kernel });
+    }
+
+    pub fn end_function(&mut self) {
+        self.place = Place::default();
+        self.mark(Mark::End);
+    }
+
+    /// The last row names this symbol. The compiler's own labels are found without being told.
+    pub fn refer(&mut self, name: &'a str) {
+        self.mark(Mark::Refer(name));
+    }
+
+    /// Gives the last row a role.
+    pub fn set_role(&mut self, role: Role) {
+        self.mark(Mark::Role(role));
+    }
+
+    fn mark(&mut self, mark: Mark<'a>) {
+        self.marks.push((self.rows.len(), mark));
     }
 
     pub fn gap(&mut self) {
@@ -102,16 +151,20 @@ impl<'a> Rows<'a> {
     }
 
     pub fn keep(&mut self, kind: Kind, code: &'a str, comment: &'a str) {
-        if !matches!(kind, Kind::LocalLabel | Kind::Strings) {
-            self.note_labels(code);
-        }
-        let is_code = !matches!(kind, Kind::Gap | Kind::Outer | Kind::LocalLabel);
+        let is_code = matches!(kind, Kind::Inner | Kind::Strings | Kind::Instruction);
         self.rows.push(Row {
             kind,
             code,
             comment,
-            source_line: self.source_line.filter(|_| is_code),
+            place: if is_code {
+                self.place
+            } else {
+                Place::default()
+            },
         });
+        if !matches!(kind, Kind::LocalLabel | Kind::Strings) && !code.ends_with(':') {
+            self.note_labels(code);
+        }
     }
 
     /// Keeps a line of the user's own assembly, whatever it holds.
@@ -137,54 +190,89 @@ impl<'a> Rows<'a> {
                 && label.starts_with(self.dialect.local_prefix)
             {
                 self.named_labels.insert(label);
+                self.refer(label);
             }
             rest = &rest[end..];
         }
     }
 
-    pub fn render(self, names: &Names) -> Filtered {
-        let mut filtered = Filtered::default();
+    pub fn render(self) -> Filtered<'c> {
+        let mut filtered = self.filtered;
         filtered.lines.reserve(self.rows.len());
-        for row in &self.rows {
-            let label = row.code.trim_end_matches(':');
-            let names = filtered.affordable(names);
+        let mut marks = self.marks.into_iter().peekable();
+        for done in 0..=self.rows.len() {
+            while let Some((_, mark)) = marks.next_if(|(after, _)| *after == done) {
+                mark.apply(&mut filtered);
+            }
+            let Some(row) = self.rows.get(done) else {
+                break;
+            };
+            let label = row.code.strip_suffix(':').map(|it| it.trim_matches('"'));
+            let is_used = || label.is_some_and(|label| self.named_labels.contains(label));
             match row.kind {
                 Kind::Gap => filtered.separate(),
-                Kind::LocalLabel if !self.named_labels.contains(label) => {}
-                _ => filtered.push(self.lay_out(row, names), row.source_line),
+                Kind::LocalLabel if !self.filters.labels && !is_used() => {}
+                _ => {
+                    let text = row.lay_out(self.dialect, filtered.names());
+                    let is_function = filtered.push_at(text, row.place).role.is_some();
+                    if let Some(label) = label.filter(|_| !is_function) {
+                        filtered.label(label);
+                    }
+                }
             }
             filtered.has_code |= row.kind == Kind::Instruction;
         }
-        filtered.finish()
+        filtered
     }
+}
 
-    fn lay_out(&self, row: &Row, names: &Names) -> String {
-        let column = INDENT.len() + self.dialect.mnemonic_width;
-        let mut text = String::with_capacity(column + row.code.len());
-        if !matches!(row.kind, Kind::Outer | Kind::LocalLabel) {
+impl Mark<'_> {
+    fn apply(self, filtered: &mut Filtered) {
+        match self {
+            Self::Begin { symbol, kernel } => _ = filtered.begin_function(symbol, kernel),
+            Self::End => filtered.end_function(),
+            Self::Refer(name) => filtered.refer(name),
+            Self::Role(role) => {
+                if let Some(line) = filtered.lines.last_mut() {
+                    line.role = Some(role);
+                }
+            }
+        }
+    }
+}
+
+impl Row<'_> {
+    fn lay_out(&self, dialect: &Dialect, names: &Names) -> String {
+        let column = INDENT.len() + dialect.mnemonic_width;
+        let mut text = String::with_capacity(column + self.code.len());
+        if !matches!(self.kind, Kind::Outer | Kind::LocalLabel | Kind::Verbatim) {
             text.push_str(INDENT);
         }
-        let mut rest = row.code;
-        if matches!(row.kind, Kind::Instruction | Kind::Strings) {
+        let mut rest = self.code;
+        if matches!(self.kind, Kind::Instruction | Kind::Strings) {
             rest = push_mnemonic(&mut text, rest);
             if !rest.is_empty() {
-                let column = if row.kind == Kind::Strings { 0 } else { column };
+                let column = if self.kind == Kind::Strings {
+                    0
+                } else {
+                    column
+                };
                 let padding = column.saturating_sub(text.len()) + 1;
                 text.extend(std::iter::repeat_n(' ', padding));
             }
         }
-        if row.kind == Kind::Strings {
+        if matches!(self.kind, Kind::Strings | Kind::Verbatim) {
             text.push_str(rest);
         } else {
             push_tidily(&mut text, rest, names);
         }
-        if !row.comment.is_empty() {
-            if !row.code.is_empty() {
+        if !self.comment.is_empty() {
+            if !self.code.is_empty() {
                 text.push(' ');
             }
-            text.push_str(self.dialect.comment);
+            text.push_str(dialect.comment);
             text.push(' ');
-            push_tidily(&mut text, row.comment, names);
+            push_tidily(&mut text, self.comment, names);
         }
         text
     }

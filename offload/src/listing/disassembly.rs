@@ -1,6 +1,6 @@
 //! What `llvm-objdump` prints of a code object, and `nvdisasm` of a cubin.
 
-use super::Filtered;
+use super::{Context, Filtered};
 use crate::report::{Listing, Syntax};
 use crate::symbols::Names;
 
@@ -9,7 +9,7 @@ const PADDING: [&str; 3] = ["s_nop 0", "s_code_end", "NOP;"];
 const PADDING_SHOWN: usize = 4;
 
 pub fn disassembly(raw: String, names: &Names) -> Listing {
-    let mut filtered = Filtered::default();
+    let mut filtered = Filtered::new(&Context::new("", names));
     let mut padding = 0;
     for line in raw.lines() {
         let (code, comment) = line.split_once("//").unwrap_or((line, ""));
@@ -37,23 +37,19 @@ pub fn disassembly(raw: String, names: &Names) -> Listing {
         let is_label = !line.starts_with([' ', '\t']);
         let mut text = String::from(if is_label { "" } else { "  " });
         let words = code.split_ascii_whitespace().collect::<Vec<_>>().join(" ");
-        filtered.affordable(names).demangle_into(&mut text, &words);
+        filtered.names().demangle_into(&mut text, &words);
         if !comment.is_empty() {
             text = format!("{text:55} // ");
             filtered
-                .affordable(names)
+                .names()
                 .demangle_into(&mut text, comment.trim_ascii());
             filtered.has_code = true;
         }
         filtered.push(text, None);
     }
-    let empty_reason = (!filtered.has_code).then(|| "This entry holds no instructions.".into());
-    Listing {
-        functions: Vec::new(),
-        chains: Vec::new(),
-        syntax: Syntax::Disassembly,
-        empty_reason,
-        lines: filtered.finish().lines,
+    filtered.into_listing(
+        Syntax::Disassembly,
         raw,
-    }
+        "This entry holds no instructions.",
+    )
 }

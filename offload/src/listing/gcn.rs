@@ -1,15 +1,15 @@
 //! AMD's GCN assembly, with its kernel descriptors and metadata.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use memchr::memmem;
 
-use super::Filtered;
 use super::assembly::{Dialect, Kind, Rows, says_nothing};
+use super::callees::Callees;
 use super::locations::Locations;
-use crate::report::{DescriptorModes, Resources};
+use super::{Context, Filtered};
+use crate::report::{DescriptorModes, Filters, Resources};
 use crate::spelling::split_word;
-use crate::symbols::Names;
 
 const DIALECT: Dialect = Dialect {
     local_prefix: ".L",
@@ -19,29 +19,34 @@ const DIALECT: Dialect = Dialect {
 
 const INLINE_STARTS: [&str; 2] = [";;#ASMSTART", "; Start of file scope inline assembly"];
 const INLINE_ENDS: [&str; 2] = [";;#ASMEND", "; End of file scope inline assembly"];
-const HIDDEN_SECTIONS: [&str; 4] = [".debug", ".AMDGPU.", ".note", ".stack_sizes"];
+const METADATA_SECTIONS: [&str; 3] = [".AMDGPU.", ".note", ".stack_sizes"];
 
-pub fn filter(raw: &str, main_file: &str, names: &Names) -> Filtered {
-    let locations = Locations::new(raw, main_file);
+pub fn filter<'c>(raw: &str, context: &Context<'c>) -> Filtered<'c> {
+    let locations = Locations::new(raw);
     let mut reader = Reader {
-        rows: Rows::new(&DIALECT),
+        rows: Rows::new(&DIALECT, context),
+        filters: context.filters,
+        kernels: descriptor_blocks(raw).map(|(symbol, _)| symbol).collect(),
+        callees: Callees::default(),
         hidden: false,
         symbol: "",
+        is_function: false,
     };
     let mut lines = raw.lines();
     while let Some(line) = lines.next() {
         let trimmed = line.trim_ascii();
         if let Some(operands) = trimmed.strip_prefix(".loc\t") {
-            reader.rows.source_line = locations.line(operands);
+            reader.rows.locate(&locations.frames(operands));
         } else if INLINE_STARTS.contains(&trimmed) {
+            reader.callees.forget();
             (lines.by_ref())
                 .take_while(|line| !INLINE_ENDS.contains(&line.trim_ascii()))
                 .for_each(|line| reader.rows.keep_inline(line));
         } else if trimmed.starts_with(".amdhsa_kernel ") {
-            lines.find(|line| line.trim_ascii() == ".end_amdhsa_kernel");
+            reader.read_metadata(line, &mut lines, ".end_amdhsa_kernel");
         } else if trimmed == ".amdgpu_metadata" {
-            lines.find(|line| line.trim_ascii() == ".end_amdgpu_metadata");
-        } else if trimmed.starts_with(".p2alignl ") {
+            reader.read_metadata(line, &mut lines, ".end_amdgpu_metadata");
+        } else if trimmed.starts_with(".p2alignl ") && !context.filters.directives {
             // The `.fill` that pads the end of the code.
             if lines.clone().next().is_some_and(|l| l.contains(".fill ")) {
                 lines.next();
@@ -50,22 +55,38 @@ pub fn filter(raw: &str, main_file: &str, names: &Names) -> Filtered {
             reader.read_line(line);
         }
     }
-    reader.rows.render(names)
+    reader.rows.render()
 }
 
-struct Reader<'a> {
-    rows: Rows<'a>,
+struct Reader<'a, 'c> {
+    rows: Rows<'a, 'c>,
+    filters: Filters,
+    kernels: HashSet<&'a str>,
+    callees: Callees<'a>,
     /// Whether the current section or symbol is bookkeeping.
     hidden: bool,
     /// The function or variable that `.type` last announced.
     symbol: &'a str,
+    is_function: bool,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> Reader<'a, '_> {
+    fn read_metadata(&mut self, first: &'a str, lines: &mut std::str::Lines<'a>, last: &str) {
+        for line in std::iter::once(first).chain(lines) {
+            if self.filters.metadata {
+                self.rows.keep(Kind::Verbatim, line.trim_ascii_end(), "");
+            }
+            if line.trim_ascii() == last {
+                break;
+            }
+        }
+    }
+
     fn read_line(&mut self, line: &'a str) {
         let (code, mut comment) = DIALECT.split_comment(line);
         // Small numbers are their own hexadecimal.
-        if says_nothing(comment) || (comment.len() == 3 && comment.starts_with("0x")) {
+        let is_noise = says_nothing(comment) || (comment.len() == 3 && comment.starts_with("0x"));
+        if is_noise && !self.filters.comments {
             comment = "";
         }
         let kind = match code.as_bytes() {
@@ -82,16 +103,31 @@ impl<'a> Reader<'a> {
         };
         if let Some(kind) = kind.filter(|_| !self.hidden) {
             self.rows.keep(kind, code, comment);
+            if kind == Kind::Instruction
+                && let Some(symbol) = self.callees.follow(code)
+            {
+                self.rows.refer(symbol);
+            }
         }
     }
 
-    fn label(&mut self, name: &str) -> Kind {
+    fn label(&mut self, name: &'a str) -> Kind {
+        if !name.starts_with(".Ltmp") {
+            self.callees.forget();
+        }
+        if name.starts_with(".Lfunc_end") {
+            self.rows.end_function();
+        }
         if name.starts_with(DIALECT.local_prefix) && name != self.symbol {
             return Kind::LocalLabel;
         }
         if name == self.symbol {
-            self.rows.source_line = None;
+            self.rows.end_function();
             self.rows.gap();
+            if self.is_function {
+                let symbol = name.trim_matches('"');
+                (self.rows).begin_function(symbol, self.kernels.contains(symbol));
+            }
         }
         Kind::Outer
     }
@@ -101,17 +137,21 @@ impl<'a> Reader<'a> {
         match directive {
             ".text" | ".data" | ".bss" | ".section" => {
                 let section = operands.trim_start_matches('"');
-                self.hidden = HIDDEN_SECTIONS.iter().any(|name| section.starts_with(name));
+                let is_metadata = METADATA_SECTIONS.iter().any(|it| section.starts_with(it));
+                self.hidden =
+                    section.starts_with(".debug") || is_metadata && !self.filters.metadata;
             }
             ".type" => {
-                self.symbol = operands.rsplit_once(',').map_or("", |(name, _)| name);
+                let (symbol, kind) = operands.rsplit_once(',').unwrap_or_default();
+                (self.symbol, self.is_function) = (symbol, kind == "@function");
                 self.hidden = false;
             }
-            ".file" | ".ident" | ".size" | ".p2align" | ".globl" | ".weak" | ".local" => {}
+            ".file" => return None,
+            _ if directive.starts_with(".cfi_") => return None,
+            ".ident" | ".size" | ".p2align" | ".globl" | ".weak" | ".local" => {}
             ".protected" | ".hidden" | ".addrsig" | ".addrsig_sym" => {}
             ".amdhsa_code_object_version" => {}
             ".set" if is_resource_symbol(operands) => {}
-            _ if directive.starts_with(".cfi_") => {}
             ".ascii" | ".asciz" | ".string" => return Some(Kind::Strings),
             // These belong to no section.
             ".amdgcn_target" | ".comm" | ".amdgpu_lds" | ".set" => {
@@ -120,8 +160,8 @@ impl<'a> Reader<'a> {
             }
             _ => return Some(Kind::Inner),
         }
-        self.hidden |= self.symbol.starts_with("__hip_cuid_");
-        None
+        self.hidden |= self.symbol.starts_with("__hip_cuid_") && !self.filters.directives;
+        self.filters.directives.then_some(Kind::Strings)
     }
 }
 

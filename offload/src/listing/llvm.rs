@@ -1,6 +1,6 @@
 //! LLVM IR.
 
-use super::Filtered;
+use super::{Context, Filtered};
 use crate::ir::{self, DebugInfo, split_name};
 use crate::spelling::split_string;
 use crate::symbols::{LINE_BYTES, Names};
@@ -19,9 +19,9 @@ const NOISE: [&str; 11] = [
     "uselistorder",
 ];
 
-pub fn filter(raw: &str, main_file: &str, names: &Names) -> Filtered {
-    let debug_info = DebugInfo::new(raw, &[main_file]);
-    let mut filtered = Filtered::default();
+pub fn filter<'a>(raw: &str, context: &Context<'a>) -> Filtered<'a> {
+    let debug_info = DebugInfo::new(raw, &[context.main_file]);
+    let mut filtered = Filtered::new(context);
     for line in raw.lines().map(str::trim_ascii_end) {
         if line.is_empty() {
             filtered.separate();
@@ -30,7 +30,7 @@ pub fn filter(raw: &str, main_file: &str, names: &Names) -> Filtered {
         if NOISE.iter().any(|start| line.starts_with(start)) {
             continue;
         }
-        let names = filtered.affordable(names);
+        let names = filtered.names();
         let mut text = String::with_capacity(line.len());
         let mut location = None;
         if let Some(header) = line.strip_prefix("define ") {
@@ -51,7 +51,7 @@ pub fn filter(raw: &str, main_file: &str, names: &Names) -> Filtered {
         }
         filtered.push(text, location.and_then(|number| debug_info.line(number)));
     }
-    filtered.finish()
+    filtered
 }
 
 fn block_label(line: &str) -> Option<(&str, &str)> {

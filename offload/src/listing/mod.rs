@@ -1,42 +1,60 @@
 //! Compiler output as people want to read it: filtered, demangled and tied to source lines.
 
 mod assembly;
+mod callees;
 mod disassembly;
+mod filtered;
 mod gcn;
 mod llvm;
 mod locations;
 mod ptx;
+mod register;
+mod roles;
 #[cfg(test)]
 mod tests;
 
 pub use disassembly::disassembly;
 pub(crate) use gcn::descriptors;
 
-use std::sync::LazyLock;
+pub use register::Register;
 
-use crate::report::{Kernel, Line, Listing, Syntax};
+use crate::report::{Filters, Kernel, Line, Listing, Syntax};
 use crate::symbols::Names;
 use crate::target::Vendor;
+use filtered::Filtered;
 
-const DEMANGLED_BYTES: usize = 64 << 20;
+/// What reading an output takes, beside its text.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub main_file: &'a str,
+    /// The user's headers and libraries.
+    pub user_files: &'a [&'a str],
+    pub names: &'a Names,
+    pub filters: Filters,
+}
+
+impl<'a> Context<'a> {
+    /// For one file, with the default filters.
+    pub fn new(main_file: &'a str, names: &'a Names) -> Self {
+        Self {
+            main_file,
+            user_files: &[],
+            names,
+            filters: Filters::default(),
+        }
+    }
+}
 
 /// Reads whatever a `-S` compile printed. A line that is not known to be noise stays.
-pub fn read(raw: String, vendor: Vendor, main_file: &str, names: &Names) -> Listing {
+pub fn read(raw: String, vendor: Vendor, context: &Context) -> Listing {
     let syntax = detect(&raw);
     let filtered = match syntax {
-        Syntax::Ptx => ptx::filter(&raw, main_file, names),
-        Syntax::Gcn => gcn::filter(&raw, main_file, names),
-        Syntax::Llvm => llvm::filter(&raw, main_file, names),
-        Syntax::Disassembly | Syntax::Text => plain(&raw),
+        Syntax::Ptx => ptx::filter(&raw, context),
+        Syntax::Gcn => gcn::filter(&raw, context),
+        Syntax::Llvm => llvm::filter(&raw, context),
+        Syntax::Disassembly | Syntax::Text => plain(&raw, context),
     };
-    Listing {
-        syntax,
-        empty_reason: (!filtered.has_code).then(|| empty_reason(syntax, vendor).to_owned()),
-        lines: filtered.lines,
-        functions: Vec::new(),
-        chains: Vec::new(),
-        raw,
-    }
+    filtered.into_listing(syntax, raw, empty_reason(syntax, vendor))
 }
 
 /// Whether two listings hold code, and differ at most in the lines that name their target. It
@@ -70,46 +88,6 @@ pub fn kernels(raw: &str, names: &Names) -> Vec<Kernel> {
         .collect()
 }
 
-#[derive(Default)]
-struct Filtered {
-    lines: Vec<Line>,
-    bytes: usize,
-    has_code: bool,
-}
-
-impl Filtered {
-    /// `names`, or none once the listing is so large that it must not grow by demangling.
-    fn affordable<'a>(&self, names: &'a Names) -> &'a Names {
-        static NONE: LazyLock<Names> = LazyLock::new(Names::default);
-        if self.bytes < DEMANGLED_BYTES {
-            names
-        } else {
-            &NONE
-        }
-    }
-
-    fn push(&mut self, text: String, source_line: Option<u32>) {
-        self.bytes += text.len();
-        self.lines.push(Line {
-            text,
-            source_line,
-            ..Line::default()
-        });
-    }
-
-    /// Sets the next line off from the last by one blank line.
-    fn separate(&mut self) {
-        if self.lines.last().is_some_and(|line| !line.text.is_empty()) {
-            self.push(String::new(), None);
-        }
-    }
-
-    fn finish(mut self) -> Self {
-        self.lines.pop_if(|line| line.text.is_empty());
-        self
-    }
-}
-
 fn detect(raw: &str) -> Syntax {
     // Below at most a banner, or a text bundle's host entry.
     let opens_with = |start: &str| raw.lines().take(16).any(|line| line.starts_with(start));
@@ -125,8 +103,8 @@ fn detect(raw: &str) -> Syntax {
     }
 }
 
-fn plain(raw: &str) -> Filtered {
-    let mut filtered = Filtered::default();
+fn plain<'a>(raw: &str, context: &Context<'a>) -> Filtered<'a> {
+    let mut filtered = Filtered::new(context);
     for line in raw.lines().map(str::trim_ascii_end) {
         if line.is_empty() {
             filtered.separate();
@@ -135,7 +113,7 @@ fn plain(raw: &str) -> Filtered {
             filtered.push(line.to_owned(), None);
         }
     }
-    filtered.finish()
+    filtered
 }
 
 fn empty_reason(syntax: Syntax, vendor: Vendor) -> &'static str {

@@ -1,9 +1,16 @@
+mod ways;
+
+use super::filtered::DEMANGLED_BYTES;
 use super::*;
 use crate::report::Resources;
 use crate::samples::{self, GCN, IR, PTX};
 
 fn listing(raw: &str) -> Listing {
-    read(raw.to_owned(), Vendor::Amd, "source.cu", &samples::names())
+    read(
+        raw.to_owned(),
+        Vendor::Amd,
+        &Context::new("source.cu", &samples::names()),
+    )
 }
 
 /// Each line behind its source line, or a dot.
@@ -145,7 +152,11 @@ fn other_output_stays_as_it_is() {
 #[test]
 fn source_lines_need_no_comments_and_no_fixed_folder() {
     let lines = |raw: &str, main_file: &str| -> Vec<_> {
-        let listing = read(raw.to_owned(), Vendor::Nvidia, main_file, &Names::default());
+        let listing = read(
+            raw.to_owned(),
+            Vendor::Nvidia,
+            &Context::new(main_file, &Names::default()),
+        );
         listing
             .lines
             .iter()
@@ -208,7 +219,7 @@ fn demangling_cannot_fill_the_memory() {
     let line = format!("  call {}\n", "@_Z1a, ".repeat(200));
     for opening in [".version 8.7\n", "; ModuleID = 'source.cu'\n"] {
         let raw = opening.to_owned() + &line.repeat(100);
-        let lines = read(raw, Vendor::Nvidia, "source.cu", &names).lines;
+        let lines = read(raw, Vendor::Nvidia, &Context::new("source.cu", &names)).lines;
         let bytes: usize = lines.iter().map(|line| line.text.len()).sum();
         assert!((DEMANGLED_BYTES..DEMANGLED_BYTES + (2 << 20)).contains(&bytes));
     }
@@ -239,8 +250,7 @@ fn every_instruction_survives_wherever_it_stands() {
             let shown = read(
                 lines.join("\n"),
                 Vendor::Amd,
-                "source.cu",
-                &Names::default(),
+                &Context::new("source.cu", &Names::default()),
             );
             let mut shown = shown.lines.iter().map(|line| squeeze(&line.text));
             for instruction in lines.into_iter().filter(is_instruction).map(squeeze) {

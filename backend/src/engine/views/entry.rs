@@ -88,10 +88,11 @@ impl Engine {
         let demangled = self.runner.demangle(&driver, &text).await?;
         off_thread(move || {
             let listing = run.ok.then(|| {
+                let context = listing::Context::new("", &demangled.names);
                 let mut listing = match kind {
                     Kind::CodeObject | Kind::Cubin => listing::disassembly(text, &demangled.names),
-                    Kind::Ptx => listing::read(text, Vendor::Nvidia, "", &demangled.names),
-                    _ => listing::read(text, Vendor::Amd, "", &demangled.names),
+                    Kind::Ptx => listing::read(text, Vendor::Nvidia, &context),
+                    _ => listing::read(text, Vendor::Amd, &context),
                 };
                 highlight::apply(&mut listing);
                 listing

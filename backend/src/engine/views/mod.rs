@@ -23,12 +23,13 @@ use super::unit::Output;
 
 /// What the driver printed, read as the plan asks.
 fn listing(plan: &Plan, vendor: Vendor, output: &Output, names: &Names) -> Listing {
-    let mut listing = offload::listing::read(
-        output.stdout.clone(),
-        vendor,
-        &plan.sources.main_file,
+    let context = offload::listing::Context {
+        main_file: &plan.sources.main_file,
+        user_files: &plan.sources.names(),
         names,
-    );
+        filters: plan.filters,
+    };
+    let mut listing = offload::listing::read(output.stdout.clone(), vendor, &context);
     if plan.highlight {
         highlight::apply(&mut listing);
     }

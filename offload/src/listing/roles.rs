@@ -1,0 +1,28 @@
+//! The instructions that a reader looks for: calls, and those that decide what denormals become.
+
+use crate::report::{Line, Role, Syntax};
+use crate::spelling::split_word;
+
+pub fn assign(syntax: Syntax, lines: &mut [Line]) {
+    if matches!(syntax, Syntax::Ptx | Syntax::Gcn | Syntax::Disassembly) {
+        for line in lines.iter_mut().filter(|line| line.role.is_none()) {
+            line.role = line.text.strip_prefix("  ").and_then(of_instruction);
+        }
+    }
+}
+
+fn of_instruction(code: &str) -> Option<Role> {
+    let (mnemonic, operands) = match split_word(code.trim_ascii_start()) {
+        (predicate, rest) if predicate.starts_with('@') => split_word(rest),
+        plain => plain,
+    };
+    let mut parts = mnemonic.split('.');
+    match parts.next()? {
+        "call" | "CALL" | "s_swappc_b64" | "s_call_b64" => Some(Role::Call),
+        "s_denorm_mode" => Some(Role::ModeSwitch),
+        "s_setreg_b32" | "s_setreg_imm32_b32" => {
+            operands.contains("_MODE").then_some(Role::ModeSwitch)
+        }
+        _ => (parts.any(|part| part.eq_ignore_ascii_case("ftz"))).then_some(Role::Flush),
+    }
+}
