@@ -1,12 +1,13 @@
 //! The server and the command line, over one engine.
 //!
 //! A request moves one way, and each module knows only those after it:
-//! `cli`, `http`, `install` -> `engine` -> `toolchain` -> `sandbox`.
+//! `cli`, `http`, `install` -> `links` -> `engine` -> `toolchain` -> `sandbox`.
 
 pub mod cli;
 pub mod engine;
 pub mod http;
 pub mod install;
+pub mod links;
 pub mod sandbox;
 pub mod toolchain;
 

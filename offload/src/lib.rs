@@ -19,6 +19,7 @@ pub mod highlight;
 mod ir;
 pub mod jobs;
 pub mod limits;
+pub mod link;
 pub mod listing;
 pub mod load;
 pub mod output_mode;

@@ -42,7 +42,7 @@ pub struct Layout {
     /// With none, each architecture of the first request has a column of assembly.
     pub columns: Vec<ColumnLayout>,
     pub panel: Option<Panel>,
-        pub pointer: Option<Pointer>,
+    pub pointer: Option<Pointer>,
     /// The devices that the bundles are tried on, such as `sm_89 (RTX 4090)`.
     pub devices: Vec<String>,
     /// Whether the denormal table has the functions of headers and libraries too.

@@ -3,6 +3,7 @@
 mod compile;
 mod doctor;
 mod inspect;
+mod links;
 mod options;
 mod prepare;
 mod print;
@@ -36,6 +37,8 @@ enum Command {
     Doctor,
     /// List the device code in a binary, and say whether it loads on a GPU
     Inspect(inspect::Args),
+    /// Export, import and delete the links that a server keeps
+    Links(links::Args),
     #[command(hide = true)]
     Prepare,
 }
@@ -63,6 +66,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Toolchains(args) => toolchains::run(args, &cache()?),
         Command::Doctor => doctor::run(&cache()?),
         Command::Inspect(args) => inspect::run(args),
+        Command::Links(args) => links::run(args),
         Command::Prepare => prepare::run(&cache()?),
     }
 }

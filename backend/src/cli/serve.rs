@@ -1,11 +1,12 @@
 //! `serve`
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use tokio::net::TcpListener;
 
+use super::links::StoreOptions;
 use super::options::EngineOptions;
 use crate::engine::Lifetime;
 use crate::http;
@@ -15,9 +16,8 @@ pub struct Args {
     /// The address and port; port 0 picks a free one
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080")]
     listen: String,
-    /// The folder for what users store; nothing is stored in this version
-    #[arg(long, value_name = "DIR")]
-    data_dir: Option<PathBuf>,
+    #[command(flatten)]
+    store: StoreOptions,
     /// Do not compile the built-in examples at start
     #[arg(long)]
     no_warm_up: bool,
@@ -27,6 +27,7 @@ pub struct Args {
 
 pub fn run(args: Args, cache: &Path) -> Result<ExitCode> {
     return_freed_memory();
+    let store = args.store.store()?;
     let engine = args.options.engine(cache, Lifetime::Server)?;
     tokio::runtime::Runtime::new()?.block_on(async {
         let confinement = engine.check_sandbox().await?;
@@ -48,7 +49,7 @@ pub fn run(args: Args, cache: &Path) -> Result<ExitCode> {
             });
         }
         // Nothing is left to do on a signal: each sandbox cleans up when the server is gone.
-        http::serve(listener, engine).await?;
+        http::serve(listener, engine, store).await?;
         Ok(ExitCode::SUCCESS)
     })
 }

@@ -147,7 +147,7 @@ async fn disassemble(
 }
 
 /// Unlike axum's own, this refuses with a [`Problem`], and needs no `Content-Type`.
-struct JsonBody<T>(T);
+pub struct JsonBody<T>(pub T);
 
 impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for JsonBody<T> {
     type Rejection = Problem;

@@ -1,8 +1,10 @@
-//! The HTTP server: routes to the engine, and the page.
+//! The HTTP server: routes to the engine and the links, and the page.
 
+mod address;
 mod api;
 mod assets;
 mod guard;
+mod links;
 mod problem;
 
 use std::net::SocketAddr;
@@ -15,10 +17,20 @@ use tokio::net::TcpListener;
 
 use self::problem::Problem;
 use crate::engine::Engine;
+use crate::links::{Links, Store};
 
-pub async fn serve(listener: TcpListener, engine: Arc<Engine>) -> std::io::Result<()> {
+pub async fn serve(
+    listener: TcpListener,
+    engine: Arc<Engine>,
+    store: Store,
+) -> std::io::Result<()> {
     let address: SocketAddr = listener.local_addr()?;
-    let (routes, description) = api::routes().split_for_parts();
+    let links = Arc::new(Links {
+        engine: engine.clone(),
+        store,
+    });
+    let routes = api::routes().merge(links::routes().with_state(links.clone()));
+    let (routes, description) = routes.split_for_parts();
     let router = routes
         .route("/api/v1/openapi.json", get(Json(Arc::new(description))))
         .route("/", get(assets::index))

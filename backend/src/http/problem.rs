@@ -18,6 +18,8 @@ pub enum Problem {
     Foreign(String),
     #[error("there is nothing at this address")]
     NotFound,
+    #[error("there is no such link; its address may be cut short, or it was deleted")]
+    NoLink,
     #[error("this address does not take this method")]
     WrongMethod,
     #[error("the server could not do the work: {}", engine::publish(.0))]
@@ -52,7 +54,7 @@ impl IntoResponse for Problem {
             Self::Refused(Refusal::TooLarge { .. }) => StatusCode::PAYLOAD_TOO_LARGE,
             Self::Refused(Refusal::Invalid(_)) => StatusCode::UNPROCESSABLE_ENTITY,
             Self::Foreign(_) => StatusCode::FORBIDDEN,
-            Self::NotFound => StatusCode::NOT_FOUND,
+            Self::NotFound | Self::NoLink => StatusCode::NOT_FOUND,
             Self::WrongMethod => StatusCode::METHOD_NOT_ALLOWED,
             Self::Failed(_) => StatusCode::SERVICE_UNAVAILABLE,
         };

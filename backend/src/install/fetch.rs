@@ -78,7 +78,7 @@ pub fn each(
     deprecated,
     reason = "ring lacks post-quantum key exchange, which public, pinned files can do without"
 )]
-fn agent() -> Agent {
+pub fn agent() -> Agent {
     let tls = TlsConfig::builder()
         .root_certs(RootCerts::PlatformVerifier)
         .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));

@@ -34,20 +34,24 @@ pub fn flags(vendor: Vendor) -> &'static [&'static str] {
     }
 }
 
-/// The folder under `cache` that holds the headers, written if it is not there yet. Its name is a
-/// hash of their content, so servers of different versions can share a cache.
-pub fn unpack(cache: &Path) -> Result<PathBuf> {
-    let headers = headers();
+/// A hash of the headers.
+pub fn identity() -> String {
     let mut hasher = blake3::Hasher::new();
-    for (path, text) in &headers {
+    for (path, text) in &headers() {
         for part in [path.as_os_str().as_encoded_bytes(), text.as_bytes()] {
             hasher.update(part).update(b"\0");
         }
     }
+    hasher.finalize().to_hex()[..16].into()
+}
+
+/// The folder under `cache` that holds the headers, written if it is not there yet. Its name is
+/// their identity, so servers of different versions can share a cache.
+pub fn unpack(cache: &Path) -> Result<PathBuf> {
     let parent = cache.join("bridge");
-    let folder = parent.join(&hasher.finalize().to_hex()[..16]);
+    let folder = parent.join(identity());
     if !folder.is_dir() {
-        write(&headers, &parent, &folder)
+        write(&headers(), &parent, &folder)
             .with_context(|| format!("writing the bridge headers to {}", folder.display()))?;
     }
     Ok(folder)

@@ -12,6 +12,7 @@ use offload::{highlight, listing};
 
 use super::{Column, VendorBuild, off_thread};
 use crate::engine::lanes::Lane;
+use crate::engine::plan::Plan;
 use crate::engine::{Engine, Refusal, check};
 use crate::sandbox::File;
 
@@ -24,7 +25,32 @@ impl Engine {
         bundle: usize,
         entry: usize,
     ) -> Result<Option<Vec<u8>>> {
-        let plan = Arc::new(check::plan(request, &self.drivers)?);
+        let plan = check::plan(request, &self.drivers)?;
+        self.planned_entry(plan, vendor, bundle, entry).await
+    }
+
+    /// Likewise, from the plain driver.
+    pub async fn plain_entry(
+        self: &Arc<Self>,
+        request: CompileRequest,
+        vendor: Vendor,
+        bundle: usize,
+        entry: usize,
+    ) -> Result<Option<Vec<u8>>> {
+        let mut plan = check::plan(request, &self.drivers)?;
+        plan.plain = true;
+        self.planned_entry(plan, vendor, bundle, entry).await
+    }
+
+    async fn planned_entry(
+        self: &Arc<Self>,
+        plan: Plan,
+        vendor: Vendor,
+        bundle: usize,
+        entry: usize,
+    ) -> Result<Option<Vec<u8>>> {
+        let plan = Arc::new(plan);
+
         let columns = Column::devices(self, &plan, &|_| ()).await?;
         let Some(build) = VendorBuild::new(&columns, vendor) else {
             return Ok(None);
