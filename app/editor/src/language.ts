@@ -31,4 +31,28 @@ const classes = HighlightStyle.define([
   { tag: tags.atom, class: "register" },
 ]);
 
-export const language = [parser, syntaxHighlighting(classes)];
+const irTokens: [RegExp, string | null][] = [
+  [/^;.*/, "comment"],
+  [/^"[^"]*"?/, "string"],
+  [/^[%@][\w.$-]+/, "atom"],
+  [/^[#!][\w.]+/, "meta"],
+  [/^-?\d[\w.+]*/, "number"],
+  [/^(i\d+|ptr|void|half|b?float|double|label)\b/, "type"],
+  [/^\w+:/, null],
+  [/^\w+/, "keyword"],
+];
+
+const irParser = StreamLanguage.define({
+  languageData: { commentTokens: { line: ";" } },
+  token(stream) {
+    const found = irTokens.find(([pattern]) => stream.match(pattern));
+    if (!found) stream.next();
+    return found?.[1] ?? null;
+  },
+});
+
+const colours = syntaxHighlighting(classes);
+
+export function language(file: string) {
+  return [/\.ll$/i.test(file) ? irParser : parser, colours];
+}

@@ -12,6 +12,7 @@ const MOST_PER_COMPILE: usize = 500;
 
 #[derive(PartialEq, Serialize)]
 pub struct Mark {
+    file: String,
     line: u32,
     column: Option<u32>,
     severity: Severity,
@@ -67,6 +68,7 @@ impl<'a> Merged<'a> {
                 }
                 Some(_) => {}
                 None => self.marks.push(Mark {
+                    file: String::new(),
                     line,
                     column: diagnostic.column,
                     severity: diagnostic.severity,
