@@ -18,6 +18,8 @@ pub struct OutputMode {
     /// `--offload-compress`
     pub compressed: bool,
     pub driver: OffloadDriver,
+    /// Leaves out `--offload-arch`, so that the driver picks its default.
+    pub default_arch: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

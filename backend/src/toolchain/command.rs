@@ -112,12 +112,10 @@ impl Driver {
         });
 
         let mut command: Vec<_> = ours.into_iter().map(|word| self.expand(word)).collect();
-        command.extend(
-            compile
-                .archs
-                .iter()
-                .map(|arch| format!("--offload-arch={arch}")),
-        );
+        if !matches!(product, Product::Build(mode) if mode.default_arch) {
+            let archs = compile.archs.iter();
+            command.extend(archs.map(|arch| format!("--offload-arch={arch}")));
+        }
         let has_other_passes = compile.host || product.is_build();
         for library in compile.libraries.iter().filter(|_| makes_code) {
             command.extend(library.link_flags(has_other_passes));

@@ -71,6 +71,12 @@ pub fn Modes(page: Page) -> impl IntoView {
             |it| it.unnamed ^= true,
         ),
         switch(
+            "--offload-arch",
+            "Name the columns' architectures. Without it, the driver picks its default.",
+            |it| !it.default_arch,
+            |it| it.default_arch ^= true,
+        ),
+        switch(
             "relocatable",
             "Relocatable device code",
             |it| it.relocatable,
