@@ -8,6 +8,7 @@ mod bridge;
 mod caches;
 mod cases;
 mod cli;
+mod denormals;
 mod inspect;
 mod install;
 mod nvcc_flags;

@@ -1,107 +1,82 @@
-//! The denormal modes that a module's function attributes state.
+//! Denormal modes: what each function's attributes state, how it came by them, and what the
+//! machine code makes of them. All of it is read from the compiler's output, none from flags.
 
+mod attributes;
+pub mod cause;
+pub mod control;
+mod explain;
+mod findings;
+mod library;
+mod machine;
+mod module;
+mod table;
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashMap;
+pub use explain::{Chapter, explain};
+pub use library::{Definitions, Library, linked_files};
+pub use machine::{Bearing, bearing};
+pub use table::{Table, stands_out};
 
-use crate::ir::{self, DebugInfo};
 use crate::listing;
-use crate::report::{DenormalMode, DenormalModes, FunctionDenormals, Origin};
-use crate::spelling::{split_number, split_string};
+use crate::report::{Cause, FunctionDenormals, Trail, Trails};
 use crate::symbols::Names;
+use machine::Code;
+use module::Module;
 
-/// What a function without attributes has.
-const IEEE: DenormalModes = DenormalModes {
-    output: DenormalMode::Ieee,
-    input: DenormalMode::Ieee,
-};
+/// What one architecture's compile gave.
+#[derive(Clone, Copy)]
+pub struct Compiled<'a> {
+    /// After linking, before optimisation.
+    pub linked_ir: &'a str,
+    pub asm: &'a str,
+    /// The main file and the headers.
+    pub user_files: &'a [&'a str],
+    pub user_libraries: &'a [Library],
+    pub names: &'a Names,
+}
 
-/// One row per function that `linked_ir` defines. AMD's descriptor fields come from `asm`.
-pub fn read(
-    linked_ir: &str,
-    asm: &str,
-    user_files: &[&str],
-    names: &Names,
-) -> Vec<FunctionDenormals> {
-    let groups = attribute_groups(linked_ir);
-    let debug_info = DebugInfo::new(linked_ir, user_files);
+/// One row per function that the linked module defines: the user's first, and by name.
+pub fn rows(compiled: Compiled) -> Vec<FunctionDenormals> {
+    // Rows ask of the code only where it flushes.
+    let flushes = compiled.asm.contains(".ftz");
+    let code = Code::read(if flushes { compiled.asm } else { "" });
+    rows_of(&Module::read(compiled), &code, compiled.asm)
+}
+
+/// `libraries` are all that were linked, the user's too, in that order.
+pub fn trails(compiled: Compiled, libraries: &[Library], cause: Option<Cause>) -> Trails {
+    let (module, code) = (Module::read(compiled), Code::read(compiled.asm));
+    let functions = &module.functions;
+    let own_code = |at: usize| code.of(&functions[at].row.symbol);
+    let hosts = module.nearest_caller(|at| own_code(at).is_some());
+    let kernels = module.nearest_caller(|at| functions[at].row.kernel);
+    let homes = library::homes(&module, libraries);
+    let rows = rows_of(&module, &code, compiled.asm).into_iter();
+    let trail = |(at, row): (usize, FunctionDenormals)| Trail {
+        attribute: functions[at].attributes.spelling.clone(),
+        before: homes[at].clone(),
+        instructions: own_code(at).map(<[_]>::to_vec),
+        host: hosts[at].filter(|&host| host != at),
+        kernel: kernels[at].filter(|&kernel| kernel != at),
+        row,
+    };
+    Trails {
+        cause,
+        reflect_ftz: module.reflect_ftz,
+        has_machine_code: !code.is_empty(),
+        functions: rows.enumerate().map(trail).collect(),
+    }
+}
+
+fn rows_of(module: &Module, code: &Code, asm: &str) -> Vec<FunctionDenormals> {
     let descriptors = listing::descriptors(asm);
-    ir::definitions(linked_ir)
-        .into_iter()
-        .map(|function| {
-            let stated = function.attribute_group.and_then(|n| groups.get(&n));
-            let Stated { general, f32 } = stated.copied().unwrap_or_default();
-            FunctionDenormals {
-                function: names.bare(&function.symbol),
-                linkage: function.linkage.to_owned(),
-                kernel: function.kernel,
-                origin: match function.subprogram {
-                    Some(scope) if debug_info.is_users(scope) => Origin::Source,
-                    Some(_) => Origin::Header,
-                    None if debug_info.is_empty() => Origin::Unknown,
-                    None => Origin::Library,
-                },
-                f32: f32.or(general).unwrap_or(IEEE),
-                f64: general.unwrap_or(IEEE),
-                descriptor: descriptors.get(&*function.symbol).copied(),
-                symbol: function.symbol.into_owned(),
-            }
-        })
-        .collect()
-}
-
-#[derive(Clone, Copy, Default)]
-struct Stated {
-    general: Option<DenormalModes>,
-    f32: Option<DenormalModes>,
-}
-
-fn attribute_groups(module: &str) -> HashMap<u32, Stated> {
-    module
-        .lines()
-        .filter_map(|line| split_number(line.strip_prefix("attributes #")?))
-        .map(|(number, group)| (number, fpenv(group).unwrap_or_else(|| strings(group))))
-        .collect()
-}
-
-/// Through LLVM 22: `"denormal-fp-math"="preserve-sign,ieee" "denormal-fp-math-f32"="ieee,ieee"`.
-fn strings(group: &str) -> Stated {
-    let value = |key: &str| Some(modes(split_string(group.split_once(key)?.1).0, ','));
-    Stated {
-        general: value("\"denormal-fp-math\"=\""),
-        f32: value("\"denormal-fp-math-f32\"=\""),
-    }
-}
-
-/// From LLVM 23: `denormal_fpenv(preservesign|ieee, float: ieee)`.
-fn fpenv(group: &str) -> Option<Stated> {
-    let (arguments, _) = group.split_once(" denormal_fpenv(")?.1.split_once(')')?;
-    let mut stated = Stated::default();
-    for argument in arguments.split(',') {
-        match argument.trim().strip_prefix("float:") {
-            Some(pair) => stated.f32 = Some(modes(pair, '|')),
-            None => stated.general = Some(modes(argument, '|')),
-        }
-    }
-    Some(stated)
-}
-
-/// Output, then input. One mode stands for both.
-fn modes(pair: &str, separator: char) -> DenormalModes {
-    let (output, input) = pair.split_once(separator).unwrap_or((pair, pair));
-    DenormalModes {
-        output: mode(output),
-        input: mode(input),
-    }
-}
-
-fn mode(name: &str) -> DenormalMode {
-    match name.trim() {
-        "ieee" => DenormalMode::Ieee,
-        "preserve-sign" | "preservesign" => DenormalMode::PreserveSign,
-        "positive-zero" | "positivezero" => DenormalMode::PositiveZero,
-        "dynamic" => DenormalMode::Dynamic,
-        _ => DenormalMode::Unknown,
-    }
+    let findings = findings::all(module, code);
+    let rows = module.functions.iter().zip(findings);
+    rows.map(|(function, findings)| FunctionDenormals {
+        descriptor: descriptors.get(&*function.row.symbol).copied(),
+        findings,
+        ..function.row.clone()
+    })
+    .collect()
 }

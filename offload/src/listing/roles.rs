@@ -1,5 +1,6 @@
 //! The instructions that a reader looks for: calls, and those that decide what denormals become.
 
+use crate::denormals::{self, Bearing};
 use crate::report::{Line, Role, Syntax};
 use crate::spelling::split_word;
 
@@ -12,17 +13,15 @@ pub fn assign(syntax: Syntax, lines: &mut [Line]) {
 }
 
 fn of_instruction(code: &str) -> Option<Role> {
-    let (mnemonic, operands) = match split_word(code.trim_ascii_start()) {
+    let (mnemonic, _) = match split_word(code.trim_ascii_start()) {
         (predicate, rest) if predicate.starts_with('@') => split_word(rest),
         plain => plain,
     };
-    let mut parts = mnemonic.split('.');
-    match parts.next()? {
+    match mnemonic.split('.').next()? {
         "call" | "CALL" | "s_swappc_b64" | "s_call_b64" => Some(Role::Call),
-        "s_denorm_mode" => Some(Role::ModeSwitch),
-        "s_setreg_b32" | "s_setreg_imm32_b32" => {
-            operands.contains("_MODE").then_some(Role::ModeSwitch)
-        }
-        _ => (parts.any(|part| part.eq_ignore_ascii_case("ftz"))).then_some(Role::Flush),
+        _ => denormals::bearing(code).map(|bearing| match bearing {
+            Bearing::Flush => Role::Flush,
+            Bearing::Switch => Role::ModeSwitch,
+        }),
     }
 }
