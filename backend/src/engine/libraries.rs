@@ -5,13 +5,15 @@ use std::sync::Arc;
 use anyhow::Result;
 use futures_util::future::try_join_all;
 use memchr::memmem;
+use offload::files::LibraryLanguage;
 use offload::report::Step;
 
-use super::Engine;
 use super::lanes::Lane;
+use super::memo::Key;
 use super::plan::Plan;
 use super::unit::{Output, Sources, Unit};
-use crate::sandbox::File;
+use super::{Engine, Lifetime};
+use crate::sandbox::{End, File};
 use crate::toolchain::Product;
 use crate::toolchain::library::{Bitcode, Library};
 
@@ -43,7 +45,7 @@ impl Engine {
                 sources: Arc::new(sources_of(library, &plan.sources)),
                 has_fast_path: false,
             };
-            let output = self.output(&unit, Lane::Listing, false).await?;
+            let output = self.library_output(&unit).await?;
             Ok(BuiltLibrary {
                 bitcode: library.bitcode(arch),
                 step: Step::library(&library.file, self.report(&unit, &output)),
@@ -51,6 +53,27 @@ impl Engine {
             })
         };
         try_join_all(plan.libraries.iter().map(build).collect::<Vec<_>>()).await
+    }
+
+    /// A command has no memory of the last one, so it keeps bitcode on disk. A server does not:
+    /// what users type stays off its disk.
+    async fn library_output(&self, unit: &Unit) -> Result<Arc<Output>> {
+        let key = (self.lifetime == Lifetime::Command).then(|| Key::of(&("library", unit)));
+        if let Some((stderr, files)) = key.and_then(|key| self.store.read(key)) {
+            let end = End::Exit(0);
+            return Ok(Arc::new(Output {
+                end,
+                stderr,
+                files,
+                ..Output::nothing()
+            }));
+        }
+        let output = self.output(unit, Lane::Listing, false).await?;
+        if let Some(key) = key.filter(|_| output.ok()) {
+            self.store.write(key, &(&output.stderr, &output.files)).ok();
+            self.store.trim();
+        }
+        Ok(output)
     }
 }
 
@@ -61,6 +84,11 @@ fn sources_of(library: &Library, all: &Sources) -> Sources {
         .chain([(&*all.main_file, all.main.as_bytes())])
         .partition(|(name, _)| *name == library.file);
     let text = own.first().map_or(&[][..], |(_, bytes)| bytes);
+    // Clang skips a byte order mark in every language but IR.
+    let text = match library.language {
+        LibraryLanguage::Ir => text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text),
+        _ => text,
+    };
     let flags = library.flags.join(" ");
     let (mut read, mut unsearched) = (Vec::new(), vec![text, flags.as_bytes()]);
     while let Some(text) = unsearched.pop() {

@@ -72,6 +72,7 @@ pub struct Engine {
     runner: Arc<Runner>,
     store: Arc<Store>,
     fast_path: Option<Arc<FastPath>>,
+    lifetime: Lifetime,
 }
 
 impl Engine {
@@ -96,6 +97,7 @@ impl Engine {
             runner,
             store,
             fast_path,
+            lifetime: settings.lifetime,
         }))
     }
 

@@ -40,13 +40,18 @@ impl Bitcode {
             Link::Builtin => "-mlink-builtin-bitcode",
             Link::File => "-mlink-bitcode-file",
         };
+        if !has_other_passes {
+            return ["-Xclang", option, "-Xclang", &self.file]
+                .map(String::from)
+                .into();
+        }
         // The driver compares this with the ID as it spells it.
         let arch = TargetId::parse(&self.arch).map_or(self.arch.clone(), |id| id.to_string());
-        let pass_on = |word: &str| match has_other_passes {
-            true => [format!("-Xarch_{arch}"), format!("-Xclang={word}")],
-            false => ["-Xclang".into(), word.into()],
-        };
-        [pass_on(option), pass_on(&self.file)].concat()
+        // `-Xarch_` refuses `-Xclang`; `-Wp,` reaches the same front end.
+        vec![
+            format!("-Xarch_{arch}"),
+            format!("-Wp,{option},{}", self.file),
+        ]
     }
 }
 
@@ -66,7 +71,12 @@ impl Driver {
                 }
                 Vendor::Amd => (&["--target=amdgcn-amd-amdhsa", "-nogpulib"][..], "-mcpu"),
             };
-            ([EVERY_COMPILE, target, language].concat(), option)
+            let mut words = [EVERY_COMPILE, target, language].concat();
+            // With no host side, the driver would warn that these are unused.
+            words.retain(|word| {
+                !word.starts_with("-cuid=") && !word.starts_with("--gcc-install-dir=")
+            });
+            (words, option)
         };
         let (mut ours, arch_option) = match library.language {
             LibraryLanguage::Cuda => offloaded(Language::Cuda),
@@ -76,7 +86,7 @@ impl Driver {
             // One text serves every architecture, so it need name no target.
             LibraryLanguage::Ir => direct(&["-Wno-override-module", "-x", "ir"]),
         };
-        ours.retain(|word| !word.starts_with("-cuid="));
+
         ours.extend(["-c", "-emit-llvm"]);
 
         let mut command: Vec<_> = ours.into_iter().map(|word| self.expand(word)).collect();

@@ -11,6 +11,7 @@ mod cli;
 mod denormals;
 mod inspect;
 mod install;
+mod libraries;
 mod nvcc_flags;
 mod output_modes;
 mod same_output;
