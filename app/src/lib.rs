@@ -7,6 +7,7 @@
 mod binary;
 mod columns;
 mod editor;
+mod keyboard;
 mod notices;
 mod panels;
 mod server;
@@ -21,9 +22,10 @@ use crate::binary::DropZone;
 use crate::columns::Columns;
 use crate::editor::SourceEditor;
 use crate::notices::Notices;
-use crate::panels::{Bundles, Denormals};
+use crate::panels::Panels;
 use crate::state::Page;
 use crate::toolbar::Toolbar;
+use crate::widgets::{Edge, Splitter};
 
 #[wasm_bindgen(start)]
 fn start() {
@@ -34,18 +36,24 @@ fn start() {
 fn App() -> impl IntoView {
     let page = Page::restore();
     server::connect(page);
+    let source_width = page.setting(|workspace| workspace.splits.source);
+    let splits = page.setting(|workspace| workspace.splits.css());
     view! {
         <Toolbar page />
-        <main>
+        <main style=splits>
             <section class="source" aria-label="Source">
                 <SourceEditor page />
                 <Notices page />
+                <Splitter
+                    label="Width of the editor"
+                    edge=Edge::Right
+                    least=200
+                    size=source_width
+                    on_resize=move |width| page.workspace.write().splits.source = width
+                />
             </section>
             <Columns page />
-            <div class="panels">
-                <Denormals page />
-                <Bundles page />
-            </div>
+            <Panels page />
         </main>
         <DropZone page />
     }

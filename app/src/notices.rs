@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use crate::state::{Page, Trouble};
+use crate::state::{Page, Trouble, Workspace};
 use crate::widgets::{Button, CopyButton};
 
 #[component]
@@ -11,6 +11,7 @@ pub fn Notices(page: Page) -> impl IntoView {
         <div class="notices" role="status">
             {missing_vendors(page)}
             {notes(page)}
+            {own_work(page)}
             {storage(page)}
             {trouble(page)}
         </div>
@@ -31,7 +32,12 @@ fn notice(class: &'static str, title: String, text: String, actions: impl IntoAn
 }
 
 fn trouble(page: Page) -> impl IntoView {
-    let trouble = page.result(|results| results.trouble.clone());
+    // A column with an input of its own shows its own refusal.
+    let trouble = page.result(|results| {
+        let others = results.targets.iter().filter_map(|it| it.trouble.as_ref());
+        let others = others.filter(|it| !matches!(it, Trouble::Refused(_)));
+        results.trouble.iter().chain(others).next().cloned()
+    });
     move || {
         Some(match trouble.get()? {
             Trouble::Refused(detail) => notice("error", "Not compiled.".into(), detail, ()),
@@ -62,6 +68,23 @@ fn missing_vendors(page: Page) -> impl IntoView {
         });
         Some(notices.collect_view())
     }
+}
+
+/// Once an opened link or lesson has been edited, it is what the browser saves.
+fn own_work(page: Page) -> impl IntoView {
+    let untouched = Workspace::default().draft;
+    let set_aside = page.setting(move |workspace| {
+        let own = workspace.own.as_ref();
+        own.is_some_and(|own| own.draft != untouched) && !workspace.is_unedited_scene()
+    });
+    let offer = move || {
+        let actions = view! {
+            <Button label="Back to it" on_press=move || page.leave() />
+            <Button label="Stay here" on_press=move || page.workspace.write().adopt_scene() />
+        };
+        notice("info", String::new(), "Your earlier work is kept.".into(), actions)
+    };
+    move || set_aside.get().then(offer)
 }
 
 fn storage(page: Page) -> impl IntoView {

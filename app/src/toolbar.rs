@@ -6,6 +6,7 @@ use offload::request::Language;
 use offload::toolchain::ToolchainInfo;
 
 use crate::binary::OpenButton;
+use crate::keyboard::Shortcuts;
 use crate::state::{Draft, Page, Theme};
 use crate::widgets::{Choice, Chooser, Toggle, language_name, matches};
 
@@ -32,6 +33,7 @@ pub fn Toolbar(page: Page) -> impl IntoView {
             <Examples page />
             <OpenButton page />
             <Themes page />
+            <Shortcuts />
         </header>
     }
 }
@@ -61,7 +63,7 @@ fn Toolchains(page: Page) -> impl IntoView {
             true => String::new(),
             false => it.id.clone(),
         };
-        let mut options: Vec<_> = toolchains.iter().map(|it| (value(it), label(it))).collect();
+        let mut options: Vec<_> = toolchains.iter().map(|it| (value(it), toolchain_label(it))).collect();
         if !toolchains.is_empty() && options.iter().all(|(value, _)| *value != chosen) {
             options.push((chosen.clone(), format!("{chosen} (not installed)")));
         }
@@ -84,7 +86,7 @@ fn Toolchains(page: Page) -> impl IntoView {
     }
 }
 
-fn label(toolchain: &ToolchainInfo) -> String {
+pub fn toolchain_label(toolchain: &ToolchainInfo) -> String {
     let mut label = format!("{} ({})", toolchain.id, toolchain.clang_version);
     for (name, version) in [
         ("CUDA", &toolchain.cuda_version),

@@ -3,15 +3,20 @@
 use leptos::prelude::*;
 
 use super::ColumnOf;
-use crate::state::TargetResult;
+use crate::state::{TargetResult, Trouble};
 use crate::widgets::{Problem, RunLog, problems};
 
 /// The compile's problems, our advice on them, and the failures of later steps.
 pub fn target_problems(result: &TargetResult) -> Vec<Problem> {
+    let notes = result.notes.iter().map(|it| Problem::new("note", it.clone()));
+    let mut all: Vec<_> = notes.collect();
+    if let Some(Trouble::Refused(detail)) = &result.trouble {
+        all.push(Problem::new("error", format!("Not compiled. {detail}")));
+    }
     let Some(target) = &result.compile.value else {
-        return Vec::new();
+        return all;
     };
-    let mut all = problems(&target.run);
+    all.extend(problems(&target.run));
     all.extend(
         target
             .hints
@@ -25,6 +30,9 @@ pub fn target_problems(result: &TargetResult) -> Vec<Problem> {
         all.push(Problem::failed_step(&step.name));
         all.extend(errors);
     }
+    if result.pinned {
+        all.iter_mut().for_each(Problem::unlink);
+    }
     all
 }
 
@@ -34,7 +42,11 @@ pub fn Log(of: ColumnOf) -> impl IntoView {
     let steps = of.result(|target| target.steps.clone());
     let names = move || -> Vec<_> { steps.read().iter().map(|it| it.1.name.clone()).collect() };
     let step = move |name: String| {
-        let title = format!("The {name} step");
+        let library = steps.with_untracked(|steps| {
+            let (_, step) = steps.iter().find(|(_, step)| step.name == name)?;
+            Some(format!("Device library {}", step.library_file()?))
+        });
+        let title = library.unwrap_or_else(|| format!("The {name} step"));
         let run = Signal::derive(move || {
             let steps = steps.read();
             let (_, step) = steps.iter().find(|(_, step)| step.name == name)?;
@@ -43,9 +55,10 @@ pub fn Log(of: ColumnOf) -> impl IntoView {
         view! { <RunLog title run /> }
     };
     let run = Signal::derive(move || Some(compile.get()?.run.clone()));
+    let title = if of.is_host() { "Host compile" } else { "Device compile" };
     view! {
         <div class="body log">
-            <RunLog title="Device compile".into() run />
+            <RunLog title=title.into() run />
             <For each=names key=String::clone children=step />
         </div>
     }

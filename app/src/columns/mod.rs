@@ -1,42 +1,38 @@
-//! One column for each architecture.
+//! The columns: each compiles one input for one architecture.
 
 mod column;
 mod figures;
 mod heading;
+mod keys;
+mod listing;
 mod log;
+mod moving;
+mod options;
 mod picker;
+mod tabs;
 mod twins;
 
-use leptos::html::Div;
 use leptos::prelude::*;
-use offload::target::{Vendor, processors, products};
+use offload::target::{HOST, Vendor, processors, products};
 
 use self::column::Column;
 use self::picker::Picker;
 use self::twins::Twins;
-use crate::state::{Page, TargetResult};
+use crate::state::{ColumnId, Page, TargetResult};
 
 #[component]
 pub fn Columns(page: Page) -> impl IntoView {
-    let strip = NodeRef::<Div>::new();
-    let reveal_last = move || {
-        request_animation_frame(move || {
-            if let Some(strip) = strip.get_untracked() {
-                strip.set_scroll_left(strip.scroll_width());
-            }
-        })
-    };
     let twins = Twins::new(page);
-    let column = move |arch| {
-        let arch = StoredValue::new(arch);
-        view! { <Column of=ColumnOf { page, arch } twins /> }
+    let column = move |id| {
+        let arch = StoredValue::new(untrack(|| page.column(id).arch));
+        view! { <Column of=ColumnOf { page, id, arch } twins /> }
     };
     view! {
         <div class="targets">
-            <div class="columns" node_ref=strip>
-                <For each=move || page.archs.get() key=String::clone children=column />
+            <div class="columns">
+                <For each=move || page.columns.get() key=|id| *id children=column />
             </div>
-            <Picker page on_add=reveal_last />
+            <Picker page />
         </div>
     }
 }
@@ -45,6 +41,7 @@ pub fn Columns(page: Page) -> impl IntoView {
 #[derive(Clone, Copy)]
 struct ColumnOf {
     page: Page,
+    id: ColumnId,
     arch: StoredValue<String>,
 }
 
@@ -54,9 +51,15 @@ impl ColumnOf {
         self,
         part: fn(&TargetResult) -> T,
     ) -> Memo<T> {
-        let arch = self.arch.get_value();
-        let page = self.page;
-        page.result(move |results| results.target(&arch).map(part).unwrap_or_default())
+        self.page.target(self.id, part)
+    }
+
+    fn label(self) -> String {
+        self.page.column(self.id).label
+    }
+
+    fn is_host(self) -> bool {
+        *self.arch.read_value() == HOST
     }
 }
 
@@ -68,6 +71,9 @@ fn product_names(arch: &str) -> Vec<&'static str> {
 
 /// The vendor with the processors that a generic target runs on, or else with `products`.
 fn runs_on(arch: &str, products: &[&str]) -> String {
+    if arch == HOST {
+        return "the CPU's side".into();
+    }
     let vendor = Vendor::of(arch).map_or("", Vendor::name);
     let members: Vec<_> = processors::members(arch.split(':').next().unwrap_or(arch)).collect();
     match members.is_empty() {

@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 
 use leptos::prelude::*;
-use offload::target::{self, Feature, Setting, TargetId, Vendor};
+use offload::target::{self, Feature, HOST, Setting, TargetId, Vendor};
 use offload::toolchain::Architecture;
 
 use super::{product_names, runs_on};
 use crate::state::Page;
-use crate::widgets::{Choice, Chooser, Segments, matches};
+use crate::widgets::{Choice, Chooser, Segments, elements, matches};
 
 const SETTINGS: [Setting; 3] = [Setting::Any, Setting::On, Setting::Off];
 
@@ -16,21 +16,26 @@ const SETTINGS: [Setting; 3] = [Setting::Any, Setting::On, Setting::Off];
 type Chosen = [usize; 2];
 
 #[component]
-pub fn Picker(page: Page, #[prop(into)] on_add: Callback<()>) -> impl IntoView {
+pub fn Picker(page: Page) -> impl IntoView {
     let chosen = RwSignal::new(Chosen::default());
     let choices = move |query: String| {
         let toolchain = page.toolchain.read();
         let known = toolchain.as_ref().map_or(&[][..], |it| &it.archs);
         let mut choices = search(known, &query);
         choices.retain_mut(|choice| set_features(choice, known, chosen.get()).is_some());
+        let columns = &page.workspace.read().columns;
         for choice in &mut choices {
-            choice.taken = page.archs.read().contains(&choice.value);
+            choice.taken = columns.iter().any(|it| it.is_plain() && it.arch == choice.value);
         }
         choices
     };
     let add = move |arch: String| {
-        page.workspace.write().archs.push(arch);
-        on_add.run(());
+        page.workspace.write().add_column(&arch);
+        request_animation_frame(|| {
+            for strip in elements(".columns") {
+                strip.set_scroll_left(strip.scroll_width());
+            }
+        });
     };
     let features = move || {
         chosen.set(Chosen::default());
@@ -56,7 +61,7 @@ pub fn Picker(page: Page, #[prop(into)] on_add: Callback<()>) -> impl IntoView {
             class="picker"
             label="+"
             title="Add an architecture"
-            placeholder="sm_90, MI300X, gfx90a:xnack+ …"
+            placeholder="sm_90, MI300X, gfx90a:xnack+, host …"
             choices
             controls=features
             on_choose=add
@@ -85,6 +90,10 @@ fn search(known: &[Architecture], query: &str) -> Vec<Choice> {
     let query = query.trim();
     let is_query = |name: &str| name.eq_ignore_ascii_case(query);
     let (mut exact, mut others) = (Vec::new(), Vec::new());
+    let host = choice(HOST, runs_on(HOST, &[]));
+    if matches(query, &host) {
+        others.push(host);
+    }
     let mut sorted: Vec<_> = known.iter().collect();
     sorted.sort_by_key(|arch| newest_first(arch));
     for arch in sorted {

@@ -3,72 +3,65 @@
 use leptos::prelude::*;
 use offload::listing::same_code;
 use offload::report::Listing;
+use offload::request::View;
 use offload::target::{Feature, Setting, TargetId};
 
-use crate::state::{Freshness, Page, Shared};
+use crate::state::{ColumnId, Freshness, Page, Shared};
 
-/// Groups of architectures with the same instructions.
 #[derive(Clone, Copy)]
-pub struct Twins(Memo<Vec<Vec<String>>>);
-
-#[derive(Clone, PartialEq)]
-struct Compiled {
-    arch: String,
-    /// Listings of different sources say nothing of each other.
-    revision: u64,
-    listing: Shared<Listing>,
+pub struct Twins {
+    page: Page,
+    /// Of columns with the same instructions.
+    groups: Memo<Vec<Vec<ColumnId>>>,
 }
 
 impl Twins {
     pub fn new(page: Page) -> Self {
         // Listings arrive one by one. Waiting for the last saves comparisons, and a flicker.
-        let compiled = Memo::new(move |last: Option<&Vec<Compiled>>| {
-            let results = page.results.read();
+        let listings = Memo::new(move |last: Option<&Vec<(ColumnId, Shared<Listing>)>>| {
             let mut all = Vec::new();
-            for target in &results.targets {
-                let freshness = results.target_freshness(&target.arch, |it| it.asm.revision);
-                if freshness == Freshness::Stale {
-                    return last.cloned().unwrap_or_default();
+            for target in &page.results.read().targets {
+                match target.freshness(View::Asm) {
+                    Freshness::Fresh => all.extend(target.listing(View::Asm).map(|it| (target.id, it))),
+                    Freshness::Stale => return last.cloned().unwrap_or_default(),
+                    Freshness::Failed => {}
                 }
-                all.extend(target.asm.value.clone().map(|listing| Compiled {
-                    arch: target.arch.clone(),
-                    revision: target.asm.revision,
-                    listing,
-                }));
             }
-            all
+            // Through a typo the notes stay with their listings, so that nothing moves.
+            match all.is_empty() {
+                true => last.cloned().unwrap_or_default(),
+                false => all,
+            }
         });
-        Self(Memo::new(move |_| groups(&compiled.read())))
+        let groups = Memo::new(move |_| groups(&listings.read()));
+        Self { page, groups }
     }
 
-    /// What `arch`'s column has to say of its twins, if it has any.
-    pub fn note(self, arch: &str) -> Option<String> {
-        let groups = self.0.read();
-        let group = groups.iter().find(|it| it.iter().any(|it| it == arch))?;
-        let others: Vec<_> = group
-            .iter()
-            .map(|it| &**it)
-            .filter(|it| *it != arch)
-            .collect();
-        let mut note = format!("Same instructions as {}.", others.join(", "));
-        if others.iter().all(|other| is_on_against_any(arch, other)) {
+    /// What the column has to say of its twins, if it has any.
+    pub fn note(self, id: ColumnId) -> Option<String> {
+        let groups = self.groups.read();
+        let group = groups.iter().find(|it| it.contains(&id))?;
+        let is_other = |it: &&ColumnId| **it != id && self.page.position(**it).is_some();
+        let others: Vec<_> = group.iter().filter(is_other).map(|it| self.page.column(*it)).collect();
+        let labels: Vec<_> = others.iter().map(|it| &*it.label).collect();
+        let mut note = format!("Same instructions as {}.", labels.join(", "));
+        let arch = self.page.column(id).arch;
+        if others.iter().all(|other| is_on_against_any(&arch, &other.arch)) {
             note += " They differ only for the loader.";
         }
         (!others.is_empty()).then_some(note)
     }
 }
 
-fn groups(compiled: &[Compiled]) -> Vec<Vec<String>> {
-    let mut groups: Vec<(&Compiled, Vec<String>)> = Vec::new();
-    for one in compiled {
-        let is_twin =
-            |it: &Compiled| it.revision == one.revision && same_code(&it.listing, &one.listing);
-        match groups.iter_mut().find(|(first, _)| is_twin(first)) {
-            Some((_, archs)) => archs.push(one.arch.clone()),
-            None => groups.push((one, vec![one.arch.clone()])),
+fn groups(listings: &[(ColumnId, Shared<Listing>)]) -> Vec<Vec<ColumnId>> {
+    let mut groups: Vec<(&Shared<Listing>, Vec<ColumnId>)> = Vec::new();
+    for (id, listing) in listings {
+        match groups.iter_mut().find(|(first, _)| same_code(first, listing)) {
+            Some((_, ids)) => ids.push(*id),
+            None => groups.push((listing, vec![*id])),
         }
     }
-    groups.into_iter().map(|(_, archs)| archs).collect()
+    groups.into_iter().map(|(_, ids)| ids).collect()
 }
 
 fn is_on_against_any(one: &str, other: &str) -> bool {

@@ -4,5 +4,65 @@ mod bundles;
 mod denormal_rows;
 mod denormals;
 
-pub use bundles::Bundles;
-pub use denormals::Denormals;
+use leptos::prelude::*;
+use offload::scene::Panel;
+
+use self::bundles::Bundles;
+use self::denormals::Denormals;
+use crate::state::Page;
+use crate::widgets::{Edge, Splitter, Toggle};
+
+/// A tab of the lower left panel: its label, and its body, which exists only while it is open.
+type Table = (Panel, &'static str, fn(Page) -> AnyView);
+
+const TABLES: &[Table] = &[
+    (Panel::Denormals, "Denormals", |page| view! { <Denormals page /> }.into_any()),
+];
+
+#[component]
+pub fn Panels(page: Page) -> impl IntoView {
+    let height = page.setting(|workspace| workspace.splits.panels);
+    view! {
+        <div class="panels">
+            <Splitter
+                label="Height of the panels"
+                edge=Edge::Top
+                least=100
+                size=height
+                on_resize=move |height| page.workspace.write().splits.panels = height
+            />
+            <Tables page />
+            <Bundles page />
+        </div>
+    }
+}
+
+#[component]
+fn Tables(page: Page) -> impl IntoView {
+    let open = page.setting(|workspace| workspace.table);
+    let width = page.setting(|workspace| workspace.splits.tables);
+    let tab = |&(this, label, _): &Table| {
+        let pressed = Signal::derive(move || open.get() == this);
+        view! { <Toggle label pressed on_press=move || page.workspace.write().table = this /> }
+    };
+    let body = move || {
+        let open = open.get();
+        let (_, _, body) = TABLES.iter().find(|it| it.0 == open)?;
+        Some(untrack(|| body(page)))
+    };
+    view! {
+        <section class="tables" aria-label="Tables">
+            <div class="tabs" role="group" aria-label="Table">
+                {TABLES.iter().map(tab).collect_view()}
+            </div>
+            {body}
+            <Splitter
+                label="Width of the tables"
+                edge=Edge::Right
+                least=320
+                size=width
+                on_resize=move |width| page.workspace.write().splits.tables = width
+            />
+        </section>
+    }
+}

@@ -7,8 +7,8 @@ use offload::request::CompileRequest;
 use offload::target::Vendor;
 use web_sys::AbortSignal;
 
-use super::compiles::encode;
 use super::http;
+use super::stream::encode;
 use crate::state::Trouble;
 
 /// `request` is the one whose build has that entry.

@@ -63,14 +63,14 @@ pub struct JsonLines {
 }
 
 impl JsonLines {
-    /// The next value. The last one says that it is the last, so the stream's end is a failure.
-    pub async fn next<T: DeserializeOwned>(&mut self) -> Result<T, Trouble> {
+    /// The next line. The last one says that it is the last, so the stream's end is a failure.
+    pub async fn next(&mut self) -> Result<&[u8], Trouble> {
         let mut searched = self.start;
         loop {
             if let Some(length) = memchr::memchr(b'\n', &self.buffer[searched..]) {
                 let line = self.start..searched + length;
                 self.start = line.end + 1;
-                return parse(&self.buffer[line]);
+                return Ok(&self.buffer[line]);
             }
             self.buffer.drain(..std::mem::take(&mut self.start));
             searched = self.buffer.len();
@@ -111,12 +111,14 @@ async fn text(response: Response) -> Result<String, Trouble> {
     text.map_err(lost)?.as_string().ok_or_else(cut_off)
 }
 
-fn parse<T: DeserializeOwned>(json: &[u8]) -> Result<T, Trouble> {
-    serde_json::from_slice(json).map_err(|error| {
-        Trouble::ServerFailed(format!(
-            "Its answer could not be read ({error}). If it was updated, reload the page."
-        ))
-    })
+pub fn parse<T: DeserializeOwned>(json: &[u8]) -> Result<T, Trouble> {
+    serde_json::from_slice(json).map_err(unreadable)
+}
+
+pub fn unreadable(error: serde_json::Error) -> Trouble {
+    Trouble::ServerFailed(format!(
+        "Its answer could not be read ({error}). If it was updated, reload the page."
+    ))
 }
 
 fn lost(_: JsValue) -> Trouble {

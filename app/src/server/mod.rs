@@ -2,8 +2,10 @@
 
 mod compiles;
 mod entries;
-mod http;
+mod events;
+pub mod http;
 mod patience;
+mod stream;
 
 use std::time::Duration;
 
@@ -16,6 +18,7 @@ use crate::state::{Page, Trouble};
 
 pub fn connect(page: Page) {
     load_toolchains(page, 0);
+    Effect::new(move || open_first_columns(page));
     compiles::follow(page);
 }
 
@@ -29,8 +32,9 @@ fn load_toolchains(page: Page, failures: u32) {
         match http::get::<Vec<ToolchainInfo>>("/api/v1/toolchains").await {
             Ok(toolchains) => {
                 page.toolchains.set(toolchains);
-                if page.workspace.read_untracked().archs.is_empty() {
-                    open_first_columns(page);
+                // A stored report is shown with no request, whose answer would take this back.
+                if failures > 0 {
+                    page.results.write().trouble = None;
                 }
             }
             Err(trouble) => {
@@ -43,8 +47,15 @@ fn load_toolchains(page: Page, failures: u32) {
 }
 
 fn open_first_columns(page: Page) {
-    match page.toolchain.get_untracked() {
-        Some(toolchain) => page.workspace.write().archs = toolchain.opening_archs,
+    if page.held.get() || page.toolchains.read().is_empty() || !page.columns.read().is_empty() {
+        return;
+    }
+    match page.toolchain.get() {
+        Some(toolchain) => {
+            for arch in &toolchain.opening_archs {
+                page.workspace.write().add_column(arch);
+            }
+        }
         None => {
             let detail = "The server does not have the toolchain to compile with.".into();
             page.results.write().trouble = Some(Trouble::Refused(detail));

@@ -1,30 +1,35 @@
-//! The server's answers. Each piece stays until a better one replaces it, and knows its age.
+//! The server's answers to all requests.
 
 use std::sync::Arc;
 
 use offload::container::Bundle;
-use offload::event::{Built, Content, Detail};
-use offload::report::{Build, FunctionDenormals, Kernel, Listing, OutputFile, Step, Target};
-use offload::request::CompileRequest;
+use offload::event::{Built, Detail};
+use offload::report::{Build, OutputFile, Report, Target};
+use offload::request::{CompileRequest, View};
 use offload::target::Vendor;
 
-use super::Shared;
-
-/// Counts changes to the request, from 1.
-type Revision = u64;
+use super::{Answer, ColumnId, Order, OrderId, Revision, Shared, TargetResult, Workspace};
 
 #[derive(Default)]
 pub struct Results {
-    /// The revision that the user has now.
+    /// One for each column.
+    pub targets: Vec<TargetResult>,
+    latest: Revision,
+    /// The rest is of the editor's own request. This is the revision that the user has now.
     pub wanted: Revision,
     /// The latest revision that will get no more answers.
     settled: Revision,
     pub trouble: Option<Trouble>,
     pub notes: Vec<String>,
-    pub archs_from_flags: Vec<String>,
-    /// In the order of the latest plan.
-    pub targets: Vec<TargetResult>,
     pub builds: Vec<BuildResult>,
+}
+
+/// A request whose answers are coming in.
+#[derive(Clone)]
+pub struct Sent {
+    pub order: OrderId,
+    pub revision: Revision,
+    pub request: Shared<CompileRequest>,
 }
 
 /// Why a request got no report.
@@ -42,24 +47,6 @@ impl Trouble {
             Self::Refused(it) | Self::ServerFailed(it) | Self::Unavailable(it) => it,
         }
     }
-}
-
-pub struct Answer<T> {
-    pub value: Option<Shared<T>>,
-    pub revision: Revision,
-}
-
-#[derive(Default)]
-pub struct TargetResult {
-    pub arch: String,
-    /// The latest compile, good or bad, without the pieces below.
-    pub compile: Answer<Target>,
-    pub steps: Vec<(Revision, Shared<Step>)>,
-    pub asm: Answer<Listing>,
-    pub ir: Answer<Listing>,
-    pub denormals: Answer<Vec<FunctionDenormals>>,
-    /// With their resources.
-    pub kernels: Answer<Vec<Kernel>>,
 }
 
 pub struct BuildResult {
@@ -90,6 +77,18 @@ pub enum Freshness {
 }
 
 impl Freshness {
+    /// Of a piece that was last answered at `revision`.
+    pub(super) fn of(revision: Revision, wanted: Revision, settled: Revision) -> Self {
+        if revision == wanted && revision > 0 {
+            Self::Fresh
+        } else if settled == wanted && settled > 0 {
+            Self::Failed
+        } else {
+            Self::Stale
+        }
+    }
+
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Fresh => "fresh",
@@ -99,179 +98,193 @@ impl Freshness {
     }
 }
 
-impl<T> Default for Answer<T> {
-    fn default() -> Self {
-        Self::new(0, None)
-    }
-}
-
-impl<T> Answer<T> {
-    fn new(revision: Revision, value: Option<T>) -> Self {
-        let value = value.map(Shared::from);
-        Self { value, revision }
-    }
-
-    fn clear_if_older(&mut self, revision: Revision) {
-        if self.revision < revision {
-            *self = Self::new(revision, None);
-        }
-    }
-}
-
-impl TargetResult {
-    fn is_broken(&self) -> bool {
-        self.compile.value.as_ref().is_some_and(|it| !it.run.ok)
-    }
-
-    fn add_step(&mut self, revision: Revision, step: Step) {
-        // Sorted, so that the log does not depend on which step was ready first.
-        let place = self.steps.binary_search_by(|it| it.1.name.cmp(&step.name));
-        match place {
-            Ok(index) => self.steps[index] = (revision, step.into()),
-            Err(index) => self.steps.insert(index, (revision, step.into())),
-        }
-    }
-}
-
 impl Results {
-    pub fn target(&self, arch: &str) -> Option<&TargetResult> {
-        self.targets.iter().find(|target| target.arch == arch)
+    pub fn target(&self, id: ColumnId) -> Option<&TargetResult> {
+        self.targets.iter().find(|target| target.id == id)
     }
 
     pub fn build(&self, vendor: Vendor) -> Option<&BuildResult> {
         self.builds.iter().find(|build| build.vendor == vendor)
     }
 
-    /// The freshness of a piece that was last answered at `revision`.
-    pub fn freshness(&self, revision: Revision) -> Freshness {
-        if revision == self.wanted && revision > 0 {
-            Freshness::Fresh
-        } else if self.settled == self.wanted && self.settled > 0 {
-            Freshness::Failed
-        } else {
-            Freshness::Stale
-        }
+    pub fn view_freshness(&self, id: ColumnId, view: View) -> Freshness {
+        self.target(id).map_or(Freshness::Stale, |it| it.freshness(view))
     }
 
-    /// Likewise for a piece of one target, which fails as soon as its compile does.
-    pub fn target_freshness(&self, arch: &str, piece: fn(&TargetResult) -> Revision) -> Freshness {
-        match self.target(arch) {
-            Some(it) if it.compile.revision == self.wanted && it.is_broken() => Freshness::Failed,
-            target => self.freshness(target.map_or(0, piece)),
-        }
-    }
-
-    /// Likewise for a vendor's build.
     pub fn build_freshness(&self, vendor: Vendor) -> Freshness {
         match self.build(vendor) {
             Some(it) if it.build.revision == self.wanted && it.output.revision < self.wanted => {
                 Freshness::Failed
             }
-            result => self.freshness(result.map_or(0, |it| it.output.revision)),
+            result => Freshness::of(result.map_or(0, |it| it.output.revision), self.wanted, self.settled),
         }
     }
 
-    pub fn plan(&mut self, asked: &[String], archs: &[String], notes: Vec<String>) {
-        self.trouble = None;
-        self.notes = notes;
-        self.archs_from_flags = archs.iter().skip(asked.len()).cloned().collect();
-        let mut known = std::mem::take(&mut self.targets);
-        for arch in archs {
-            let kept = known.iter().position(|target| target.arch == *arch);
-            self.targets.push(match kept {
-                Some(index) => known.swap_remove(index),
-                None => TargetResult {
-                    arch: arch.clone(),
-                    ..TargetResult::default()
-                },
-            });
-        }
-        let has_column = |vendor| archs.iter().any(|arch| Vendor::of(arch) == Some(vendor));
-        self.builds.retain(|build| has_column(build.vendor));
-    }
-
-    pub fn add_target(&mut self, revision: Revision, index: usize, target: Arc<Target>) {
-        let mut target = Arc::unwrap_or_clone(target);
-        let Some(result) = self.targets.get_mut(index) else {
-            return;
-        };
-        if target.run.ok {
-            result.asm = Answer::new(revision, target.asm.take());
-            // Without resources, they come again once ptxas has run.
-            if target.kernels.iter().all(|it| it.resources.is_some()) {
-                result.kernels = Answer::new(revision, Some(std::mem::take(&mut target.kernels)));
+    /// Gives each column a result, and says whether that changed any.
+    ///
+    /// A column that joins another of its order and architecture takes its answers, so it needs no
+    /// request. Any other newcomer starts from a column of its architecture, rather than blank.
+    pub fn follow(&mut self, workspace: &Workspace, orders: &[Order]) -> bool {
+        let mut targets = Vec::new();
+        for column in &workspace.columns {
+            let order = orders.iter().find(|it| it.columns.contains(&column.id));
+            let order = order.and_then(|it| it.id);
+            let alike = self.targets.iter().filter(|it| it.arch == column.arch);
+            let nearest = alike.min_by_key(|it| (it.order != order, it.id != column.id));
+            let mut target = nearest.cloned().unwrap_or_default();
+            if nearest.is_none_or(|it| it.order != order) && order.is_none() {
+                target.wanted = self.wanted;
             }
-        } else {
-            result.steps.clear();
+            (target.id, target.order) = (column.id, order);
+            (target.arch, target.pinned) = (column.arch.clone(), column.pin.is_some());
+            targets.push(target);
         }
-        result.compile = Answer::new(revision, Some(target));
+        let place = |it: &TargetResult| (it.id, it.order);
+        let changed = !targets.iter().map(place).eq(self.targets.iter().map(place));
+        self.targets = targets;
+        changed
     }
 
-    pub fn add_detail(&mut self, revision: Revision, index: usize, detail: Arc<Detail>) {
-        let Detail { step, content } = Arc::unwrap_or_clone(detail);
-        let Some(result) = self.targets.get_mut(index) else {
-            return;
-        };
-        result.add_step(revision, step);
-        match content {
-            Some(Content::Ir(it)) => result.ir = Answer::new(revision, Some(it)),
-            Some(Content::Denormals(it)) => result.denormals = Answer::new(revision, Some(it)),
-            Some(Content::Kernels(it)) => result.kernels = Answer::new(revision, Some(it)),
-            _ => {}
+    /// Makes all the order's answers stale.
+    pub fn ask(&mut self, order: OrderId, request: Shared<CompileRequest>) -> Sent {
+        self.latest += 1;
+        let revision = self.latest;
+        for target in self.of_order(order) {
+            (target.wanted, target.stored) = (revision, false);
+        }
+        if order.is_none() {
+            self.wanted = revision;
+        }
+        Sent { order, revision, request }
+    }
+
+    pub fn plan(&mut self, sent: &Sent, archs: &[String], notes: Vec<String>) {
+        self.set_trouble(sent.order, None);
+        let own_notes = sent.order.map_or(&[][..], |_| &notes);
+        for target in self.of_order(sent.order) {
+            target.notes = own_notes.to_vec();
+        }
+        if sent.order.is_none() {
+            self.notes = notes;
+            let has_column = |vendor| archs.iter().any(|arch| Vendor::of(arch) == Some(vendor));
+            self.builds.retain(|build| has_column(build.vendor));
         }
     }
 
-    pub fn add_build(
-        &mut self,
-        revision: Revision,
-        built: Arc<Built>,
-        request: Shared<CompileRequest>,
-    ) {
+    pub fn add_target(&mut self, sent: &Sent, target: Arc<Target>) {
+        let arch = target.arch.clone();
+        self.hand_out(sent.order, &arch, target, |result, target| {
+            result.add_target(sent.revision, &sent.request, target)
+        });
+    }
+
+    pub fn add_detail(&mut self, sent: &Sent, arch: &str, detail: Arc<Detail>) {
+        self.hand_out(sent.order, arch, detail, |result, detail| {
+            result.add_detail(sent.revision, &sent.request, detail)
+        });
+    }
+
+    pub fn add_build(&mut self, sent: &Sent, archs: &[String], built: Arc<Built>) {
         let Built { build, bundles } = Arc::unwrap_or_clone(built);
         let vendor = build.vendor;
         let known = self.builds.iter().position(|it| it.vendor == vendor);
         // The last good output outlives a typo, but must not pass for that of another mode or
         // of other architectures.
-        let archs: Vec<_> = self.targets.iter().map(|it| it.arch.clone()).collect();
         let is_alike =
-            |it: &Shared<Output>| it.request.output == request.output && it.archs == archs;
+            |it: &Shared<Output>| it.request.output == sent.request.output && it.archs == archs;
         let output = match known.map(|index| self.builds.swap_remove(index).output) {
             _ if build.run.ok => {
                 let output = Output {
                     files: build.files.clone(),
                     bundles: bundles.into(),
-                    request,
-                    archs,
+                    request: sent.request.clone(),
+                    archs: archs.to_vec(),
                 };
-                Answer::new(revision, Some(output))
+                Answer::new(sent.revision, Some(output))
             }
             Some(last) if last.value.as_ref().is_some_and(is_alike) => last,
             _ => Answer::default(),
         };
         self.builds.push(BuildResult {
             vendor,
-            build: Answer::new(revision, Some(build)),
+            build: Answer::new(sent.revision, Some(build)),
             output,
         });
     }
 
-    /// Drops the pieces that a complete answer left out, though nothing kept it from giving them.
-    pub fn finish(&mut self, revision: Revision) {
-        self.settled = revision;
-        for target in self.targets.iter_mut().filter(|it| !it.is_broken()) {
-            target.steps.retain(|(answered, _)| *answered == revision);
-            target.kernels.clear_if_older(revision);
-            if target.steps.iter().all(|(_, step)| step.run.ok) {
-                target.denormals.clear_if_older(revision);
+    /// Answers `sent` from a stored report, and with nothing else.
+    pub fn restore(&mut self, sent: &Sent, report: &Report) {
+        for result in self.of_order(sent.order) {
+            if let Some(target) = report.targets.iter().find(|it| it.arch == result.arch) {
+                result.restore(&sent.request, target.clone());
             }
         }
-        for result in &mut self.builds {
-            result.build.clear_if_older(revision);
+        let archs: Vec<_> = report.targets.iter().map(|it| it.arch.clone()).collect();
+        self.plan(sent, &archs, report.notes.clone());
+        if sent.order.is_none() {
+            self.builds.clear();
+            let mut rest = report.bundles.iter().cloned();
+            for build in report.builds.iter().cloned() {
+                let count = build.files.iter().map(|file| file.bundles).sum();
+                let bundles = rest.by_ref().take(count).collect();
+                self.add_build(sent, &archs, Arc::new(Built { build, bundles }));
+            }
+        }
+        self.finish(sent);
+    }
+
+    pub fn finish(&mut self, sent: &Sent) {
+        for target in self.of_order(sent.order) {
+            target.finish(sent.revision, &sent.request.views);
+        }
+        if sent.order.is_none() {
+            self.settled = sent.revision;
+            for result in &mut self.builds {
+                result.build.clear_if_older(sent.revision);
+            }
         }
     }
 
-    pub fn give_up(&mut self, revision: Revision, trouble: Trouble) {
-        self.settled = revision;
-        self.trouble = Some(trouble);
+    pub fn give_up(&mut self, sent: &Sent, trouble: Trouble) {
+        for target in self.of_order(sent.order) {
+            target.settled = sent.revision;
+        }
+        if sent.order.is_none() {
+            self.settled = sent.revision;
+        }
+        self.set_trouble(sent.order, Some(trouble));
+    }
+
+    pub fn set_trouble(&mut self, order: OrderId, trouble: Option<Trouble>) {
+        for target in self.of_order(order) {
+            target.trouble = order.and(trouble.clone());
+        }
+        if order.is_none() {
+            self.trouble = trouble;
+        }
+    }
+
+    fn of_order(&mut self, order: OrderId) -> impl Iterator<Item = &mut TargetResult> {
+        self.targets.iter_mut().filter(move |it| it.order == order)
+    }
+
+    /// Adds a piece to one column of the order and architecture, and has any others share it.
+    fn hand_out<T: Clone>(
+        &mut self,
+        order: OrderId,
+        arch: &str,
+        piece: Arc<T>,
+        add: impl FnOnce(&mut TargetResult, T),
+    ) {
+        let mut alike = self.of_order(order).filter(|it| it.arch == arch);
+        let Some(first) = alike.next() else {
+            return;
+        };
+        add(first, Arc::unwrap_or_clone(piece));
+        for other in alike {
+            let id = other.id;
+            *other = first.clone();
+            other.id = id;
+        }
     }
 }

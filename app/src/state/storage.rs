@@ -37,43 +37,56 @@ fn stores() -> [Option<Storage>; 2] {
     [window().session_storage(), window().local_storage()].map(|store| store.ok().flatten())
 }
 
-/// The saved workspace, which is saved again after every change.
-pub fn open() -> (RwSignal<Workspace>, RwSignal<StorageState>) {
-    let mut state = StorageState::default();
-    let mut saved = None;
-    for store in stores().iter().flatten() {
-        saved = saved.or(load(store, &mut state));
-    }
-    let workspace = RwSignal::new(saved.unwrap_or_default());
-    let state = RwSignal::new(state);
+#[derive(Clone, Copy)]
+pub struct Saver {
+    pub workspace: RwSignal<Workspace>,
+    pub state: RwSignal<StorageState>,
+    unsaved: StoredValue<bool>,
+}
 
-    let unsaved = StoredValue::new(false);
-    let flush = move || {
-        if std::mem::take(&mut *unsaved.write_value()) {
-            state.write().refused = !save(&workspace.read_untracked());
+impl Saver {
+    /// Loads the saved workspace, and saves it again after every change.
+    pub fn open() -> Self {
+        let mut state = StorageState::default();
+        let mut saved = None;
+        for store in stores().iter().flatten() {
+            saved = saved.or(load(store, &mut state));
         }
-    };
-    let schedule = move |_: &(), _: Option<&()>, _| {
-        if !std::mem::replace(&mut *unsaved.write_value(), true) {
-            set_timeout(flush, DELAY);
+        let saver = Self {
+            workspace: RwSignal::new(saved.unwrap_or_default()),
+            state: RwSignal::new(state),
+            unsaved: StoredValue::new(false),
+        };
+        let schedule = move |_: &(), _: Option<&()>, _| {
+            if !std::mem::replace(&mut *saver.unsaved.write_value(), true) {
+                set_timeout(move || saver.flush(), DELAY);
+            }
+        };
+        Effect::watch(move || saver.workspace.track(), schedule, false);
+        window_event_listener(ev::pagehide, move |_| saver.flush());
+        window_event_listener(ev::beforeunload, move |event| {
+            saver.flush();
+            if saver.state.read_untracked().refused {
+                event.prevent_default();
+            }
+        });
+        saver
+    }
+
+    /// Merely looking at a link or a lesson leaves what is saved as it is.
+    pub fn flush(self) {
+        let workspace = self.workspace.read_untracked();
+        if std::mem::take(&mut *self.unsaved.write_value()) && !workspace.is_unedited_scene() {
+            self.state.write().refused = !save(&workspace);
         }
-    };
-    Effect::watch(move || workspace.track(), schedule, false);
-    window_event_listener(ev::pagehide, move |_| flush());
-    window_event_listener(ev::beforeunload, move |event| {
-        flush();
-        if state.read_untracked().refused {
-            event.prevent_default();
-        }
-    });
-    (workspace, state)
+    }
 }
 
 fn load(store: &Storage, state: &mut StorageState) -> Option<Workspace> {
     let get = |key| store.get_item(key).ok().flatten();
     state.damaged = state.damaged.take().or_else(|| get(DAMAGED_KEY));
     let text = get(KEY)?;
-    let workspace = serde_json::from_slice(text.as_bytes()).ok();
+    let workspace = serde_json::from_slice(text.as_bytes()).ok().map(Workspace::upgrade);
     if workspace.is_none() {
         // Removing it first makes room for the copy. Without one, the notice still offers the text.
         let _ = store.remove_item(KEY);

@@ -1,10 +1,14 @@
 //! All that the user chose, as one serialisable value.
 
-use offload::examples::{EXAMPLES, Example, PAGE_VIEWS};
+use offload::examples::{EXAMPLES, Example};
 use offload::load::Device;
 use offload::output_mode::OutputMode;
-use offload::request::{CompileRequest, Language, View};
+use offload::report::Filters;
+use offload::request::{CompileRequest, Language, SourceFile};
+use offload::scene::Panel;
 use serde::{Deserialize, Serialize};
+
+use super::{Column, ColumnId};
 
 /// Saved in browsers, so a new field needs a default.
 #[derive(Clone, Serialize, Deserialize)]
@@ -15,19 +19,68 @@ pub struct Workspace {
     /// `None` follows the server's default.
     pub toolchain: Option<String>,
     /// Empty only until the server has named the opening ones.
-    pub archs: Vec<String>,
-    /// By architecture, since a column can also come from the flags.
-    views: Vec<(String, ColumnView)>,
+    #[serde(default)]
+    pub columns: Vec<Column>,
+    #[serde(default)]
+    pub(super) last_id: ColumnId,
     pub library_functions_shown: bool,
     pub theme: Theme,
     #[serde(default)]
+    pub splits: Splits,
+    #[serde(default)]
+    pub filters: Filters,
+    #[serde(default = "yes")]
+    pub scroll_together: bool,
+    /// Whether listings fold the functions of headers and libraries.
+    #[serde(default = "yes")]
+    pub fold_library: bool,
+    #[serde(default)]
     pub output: OutputMode,
+    /// The tab of the lower left panel.
+    #[serde(default = "first_table")]
+    pub table: Panel,
     /// The tab of the enlarged bundle panel. The small one shows its contents.
     #[serde(default)]
     pub panel: Option<PanelTab>,
     /// The rows of "Will it load?", each as a `Device` displays.
     #[serde(default = "first_devices")]
     pub devices: Vec<String>,
+    /// The user's own workspace, while this one shows a link or a lesson.
+    #[serde(default)]
+    pub own: Option<Box<Workspace>>,
+    /// The draft that the link or lesson opened with.
+    #[serde(skip)]
+    pub(super) opened: Option<Draft>,
+    /// The first saved form had these two in place of `columns`.
+    #[serde(default, skip_serializing)]
+    pub(super) archs: Vec<String>,
+    #[serde(default, skip_serializing)]
+    pub(super) views: Vec<(String, Column)>,
+}
+
+/// The sizes that the user dragged the page's parts to, in pixels.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Splits {
+    pub source: Option<u32>,
+    pub panels: Option<u32>,
+    pub tables: Option<u32>,
+}
+
+impl Splits {
+    /// As the variables that `layout.css` reads.
+    pub fn css(self) -> String {
+        let sizes = [("source", self.source), ("panels", self.panels), ("tables", self.tables)];
+        let variable = |(name, size): (&str, Option<u32>)| Some(format!("--{name}: {}px;", size?));
+        sizes.into_iter().filter_map(variable).collect()
+    }
+}
+
+fn yes() -> bool {
+    true
+}
+
+fn first_table() -> Panel {
+    Panel::Denormals
 }
 
 /// Between them, they show an exact fit, a compatible one and none for the opening columns.
@@ -50,26 +103,17 @@ pub enum PanelTab {
 }
 
 /// What an example replaces.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Draft {
     pub language: Language,
     pub flags: String,
     pub source: String,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub struct ColumnView {
-    pub tab: Tab,
-    pub raw: bool,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Tab {
-    #[default]
-    Asm,
-    Ir,
-    Log,
+    /// The main file's name, if it has one of its own.
+    #[serde(default)]
+    pub filename: Option<String>,
+    /// Headers and device libraries.
+    #[serde(default)]
+    pub files: Vec<SourceFile>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -86,6 +130,20 @@ impl From<&Example> for Draft {
             language: example.language,
             flags: example.flags.into(),
             source: example.source.into(),
+            filename: None,
+            files: Vec::new(),
+        }
+    }
+}
+
+impl From<&CompileRequest> for Draft {
+    fn from(request: &CompileRequest) -> Self {
+        Self {
+            language: request.language,
+            flags: request.flags.clone(),
+            source: request.source.clone(),
+            filename: request.filename.clone(),
+            files: request.files.clone(),
         }
     }
 }
@@ -96,49 +154,45 @@ impl Default for Workspace {
             draft: Draft::from(&EXAMPLES[0]),
             set_aside: None,
             toolchain: None,
-            archs: Vec::new(),
-            views: Vec::new(),
+            columns: Vec::new(), last_id: ColumnId::default(),
             library_functions_shown: false,
             theme: Theme::System,
-            output: OutputMode::default(),
-            panel: None,
-            devices: first_devices(),
+            splits: Splits::default(), filters: Filters::default(), scroll_together: true, fold_library: true,
+output: OutputMode::default(), table: first_table(), panel: None, devices: first_devices(), own: None, opened: None, archs: Vec::new(), views: Vec::new(),
         }
     }
 }
 
 impl Workspace {
-    /// The request that fills `columns`.
-    pub fn request(&self, columns: &[String]) -> CompileRequest {
-        let shows_ir = columns.iter().any(|arch| self.view(arch).tab == Tab::Ir);
-        let ir = shows_ir.then_some(View::Ir);
-        let jobs = (self.panel == Some(PanelTab::Jobs)).then_some(View::Jobs);
-        CompileRequest {
-            archs: self.archs.clone(),
-            flags: self.draft.flags.clone(),
-            toolchain: self.toolchain.clone(),
-            views: PAGE_VIEWS.into_iter().chain(ir).chain(jobs).collect(),
-            output: self.output,
-            highlight: true,
-            ..CompileRequest::new(self.draft.language, &*self.draft.source)
+    /// Turns the first saved form into today's.
+    pub(super) fn upgrade(mut self) -> Self {
+        for arch in std::mem::take(&mut self.archs) {
+            self.add_column(&arch);
         }
-    }
-
-    pub fn view(&self, arch: &str) -> ColumnView {
-        let saved = self.views.iter().find(|(saved, _)| saved == arch);
-        saved.map(|(_, view)| *view).unwrap_or_default()
-    }
-
-    pub fn set_view(&mut self, arch: &str, view: ColumnView) {
-        self.views.retain(|(saved, _)| saved != arch);
-        if view != ColumnView::default() {
-            self.views.push((arch.into(), view));
+        for (arch, view) in std::mem::take(&mut self.views) {
+            let column = match self.columns.iter().position(|it| it.arch == arch) {
+                Some(index) => &mut self.columns[index],
+                None => {
+                    let column = self.add_column(&arch);
+                    column.from_flags = true;
+                    column
+                }
+            };
+            (column.tab, column.raw) = (view.tab, view.raw);
         }
+        self
     }
 
-    pub fn close(&mut self, arch: &str) {
-        self.archs.retain(|open| open != arch);
-        self.set_view(arch, ColumnView::default());
+    pub(super) fn show_panel(&mut self, panel: Panel) {
+        self.panel = match panel {
+            Panel::Contents => Some(PanelTab::Contents),
+            Panel::Load => Some(PanelTab::Load),
+            Panel::Jobs => Some(PanelTab::Jobs),
+            Panel::Denormals | Panel::Resources | Panel::Sides => {
+                self.table = panel;
+                None
+            }
+        };
     }
 
     /// They come first, where they are seen.

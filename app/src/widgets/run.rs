@@ -16,6 +16,8 @@ pub struct Problem {
     pub message: String,
     /// Line and byte column.
     pub place: Option<(u32, Option<u32>)>,
+    /// The user's file that the place is in.
+    pub file: Option<String>,
 }
 
 impl Problem {
@@ -24,6 +26,15 @@ impl Problem {
             kind,
             message,
             place: None,
+            file: None,
+        }
+    }
+
+    /// For a place in a source that the editor does not hold.
+    pub fn unlink(&mut self) {
+        if let Some((line, _)) = self.place.take() {
+            let file = self.file.take().unwrap_or_default();
+            self.message = format!("{file}:{line}: {}", self.message);
         }
     }
 
@@ -46,6 +57,7 @@ impl From<&Diagnostic> for Problem {
                 None => diagnostic.message.clone(),
             },
             place: diagnostic.line.map(|line| (line, diagnostic.column)),
+ file: diagnostic.file.clone(),
         }
     }
 }
@@ -89,8 +101,7 @@ pub fn Problems(problems: Signal<Vec<Problem>>, editor: EditorHandle) -> impl In
         let Problem {
             kind,
             message,
-            place,
-        } = problem;
+            place, .. } = problem;
         let link = place
             .map(|(line, _)| view! { <button class="place">{format!("line {line}")}</button> });
         let go = move |_| {

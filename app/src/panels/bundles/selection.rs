@@ -4,10 +4,11 @@ use js_sys::Uint8Array;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use offload::container::{Bundle, Contents, Entry};
+use offload::scene::Pointer;
 use offload::target::Vendor;
 
 use crate::server;
-use crate::state::{Page, PanelTab, Shared};
+use crate::state::{Freshness, Page, PanelTab, Shared};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Origin {
@@ -58,7 +59,39 @@ impl Origin {
     }
 }
 
+/// Each build with its number of bundles, in the order of a report.
+fn builds(page: Page) -> impl Iterator<Item = (Origin, usize)> {
+    let origins = Vendor::ALL.map(Origin::Build).into_iter();
+    origins.map(move |origin| (origin, origin.bundles(page).map_or(0, |it| it.len())))
+}
+
 impl Place {
+    /// From indices into a report, which lists the bundles of all builds together.
+    fn in_report(page: Page, mut bundle: usize, entry: usize) -> Option<Self> {
+        let is_awaited = |vendor: Vendor| {
+            page.has_column(vendor) && page.results.read().build_freshness(vendor) == Freshness::Stale
+        };
+        if Vendor::ALL.into_iter().any(is_awaited) {
+            return None;
+        }
+        for (origin, count) in builds(page) {
+            if bundle < count {
+                return Some(Self { origin, bundle, entry });
+            }
+            bundle -= count;
+        }
+        None
+    }
+
+    /// An opened file is no part of a report.
+    fn pointer(self, page: Page) -> Option<Pointer> {
+        let earlier = builds(page).take_while(|it| it.0 != self.origin);
+        (self.origin != Origin::File).then(|| Pointer::Entry {
+            bundle: earlier.map(|it| it.1).sum::<usize>() + self.bundle,
+            entry: self.entry,
+        })
+    }
+
     pub fn within(self, bundles: &[Bundle]) -> Option<&Entry> {
         bundles.get(self.bundle)?.entries.get(self.entry)
     }
@@ -101,13 +134,36 @@ impl Selection {
         };
         let forget = move |_: &(), _: Option<&()>, _| selection.choose(None);
         Effect::watch(move || page.binary.opened.track(), forget, false);
+        let pointed = Memo::new(move |_| match *page.pointer.read() {
+            Some(Pointer::Entry { bundle, entry }) => Some((bundle, entry)),
+            _ => None,
+        });
+        // The builds may come after the pointer, and later ones must not open the entry again.
+        let place = Memo::new(move |last: Option<&Option<Place>>| {
+            let (bundle, entry) = pointed.get()?;
+            Place::in_report(page, bundle, entry).or(last.copied().flatten())
+        });
+        Effect::new(move || {
+            if let Some(place) = place.get() {
+                untrack(|| selection.reveal(place));
+            }
+        });
         selection
+    }
+
+    fn reveal(self, place: Place) {
+        if self.place.get() != Some(place) {
+            self.choose(Some(place));
+            self.page.workspace.write().panel = Some(PanelTab::Contents);
+        }
     }
 
     /// Opens the entry, or closes it if it is open.
     pub fn toggle(self, place: Place) {
         let is_open = self.place.get_untracked() == Some(place);
         self.choose((!is_open).then_some(place));
+        let pointer = untrack(|| place.pointer(self.page)).filter(|_| !is_open);
+        self.page.pointer.set(pointer);
         self.page.workspace.write().panel = Some(PanelTab::Contents);
     }
 
