@@ -75,7 +75,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         let count = disk::extract(&binary, &mut contents, &args.arch, folder)?;
         eprintln!(
             "Wrote {} to {}",
-            crate::export::text::count(count, "file", "files"),
+            tree::count(count, "file", "files"),
             folder.display()
         );
     }
