@@ -82,7 +82,12 @@ fn own_work(page: Page) -> impl IntoView {
             <Button label="Back to it" on_press=move || page.leave() />
             <Button label="Stay here" on_press=move || page.workspace.write().adopt_scene() />
         };
-        notice("info", String::new(), "Your earlier work is kept.".into(), actions)
+        notice(
+            "info",
+            String::new(),
+            "Your earlier work is kept.".into(),
+            actions,
+        )
     };
     move || set_aside.get().then(offer)
 }

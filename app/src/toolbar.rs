@@ -63,7 +63,10 @@ fn Toolchains(page: Page) -> impl IntoView {
             true => String::new(),
             false => it.id.clone(),
         };
-        let mut options: Vec<_> = toolchains.iter().map(|it| (value(it), toolchain_label(it))).collect();
+        let mut options: Vec<_> = toolchains
+            .iter()
+            .map(|it| (value(it), toolchain_label(it)))
+            .collect();
         if !toolchains.is_empty() && options.iter().all(|(value, _)| *value != chosen) {
             options.push((chosen.clone(), format!("{chosen} (not installed)")));
         }

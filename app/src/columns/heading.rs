@@ -32,8 +32,12 @@ pub fn Heading(of: ColumnOf, options_open: RwSignal<bool>) -> impl IntoView {
     // What sets a column apart matters more than which products it is for.
     let overrides = Memo::new(move |_| page.column(id).overrides());
     let about = move || match overrides.get() {
-        Some(text) => view! { <code class="overrides" title=text.clone()>{text.clone()}</code> }.into_any(),
-        None => view! { <span class="product" title=all.clone()>{best_known.clone()}</span> }.into_any(),
+        Some(text) => {
+            view! { <code class="overrides" title=text.clone()>{text.clone()}</code> }.into_any()
+        }
+        None => {
+            view! { <span class="product" title=all.clone()>{best_known.clone()}</span> }.into_any()
+        }
     };
     let pinned = page.column_setting(id, |column| column.pin.is_some());
     let pin = move || {

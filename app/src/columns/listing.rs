@@ -16,7 +16,11 @@ pub fn ColumnListing(page: Page, id: ColumnId, view: View) -> impl IntoView {
             false => Text::Filtered(listing),
         })
     });
-    let whole = move || text.get_untracked().map(|text| text.whole()).unwrap_or_default();
+    let whole = move || {
+        text.get_untracked()
+            .map(|text| text.whole())
+            .unwrap_or_default()
+    };
     let reason = Memo::new(move |_| listing.get().and_then(|it| it.empty_reason.clone()));
     view! {
         <div class="actions">

@@ -8,7 +8,10 @@ use crate::widgets::{Problem, RunLog, problems};
 
 /// The compile's problems, our advice on them, and the failures of later steps.
 pub fn target_problems(result: &TargetResult) -> Vec<Problem> {
-    let notes = result.notes.iter().map(|it| Problem::new("note", it.clone()));
+    let notes = result
+        .notes
+        .iter()
+        .map(|it| Problem::new("note", it.clone()));
     let mut all: Vec<_> = notes.collect();
     if let Some(Trouble::Refused(detail)) = &result.trouble {
         all.push(Problem::new("error", format!("Not compiled. {detail}")));
@@ -55,7 +58,11 @@ pub fn Log(of: ColumnOf) -> impl IntoView {
         view! { <RunLog title run /> }
     };
     let run = Signal::derive(move || Some(compile.get()?.run.clone()));
-    let title = if of.is_host() { "Host compile" } else { "Device compile" };
+    let title = if of.is_host() {
+        "Host compile"
+    } else {
+        "Device compile"
+    };
     view! {
         <div class="body log">
             <RunLog title=title.into() run />

@@ -45,7 +45,8 @@ fn move_to(of: ColumnOf, position: usize) {
     let offset = |it: HtmlElement| (it.scroll_left(), it.scroll_top(), it);
     let scrolled: Vec<_> = elements(".column .rows").into_iter().map(offset).collect();
     let focused = focused_element();
-    of.page.rearrange(|workspace| workspace.move_column(of.id, position));
+    of.page
+        .rearrange(|workspace| workspace.move_column(of.id, position));
     request_animation_frame(move || {
         for (left, top, element) in scrolled {
             element.scroll_to_with_x_and_y(left.into(), top.into());
@@ -89,11 +90,17 @@ impl Drag {
         }
         for strip in elements(".columns") {
             let bounds = strip.get_bounding_client_rect();
-            let pull = i32::from(x > bounds.right() as i32 - EDGE) - i32::from(x < bounds.left() as i32 + EDGE);
+            let pull = i32::from(x > bounds.right() as i32 - EDGE)
+                - i32::from(x < bounds.left() as i32 + EDGE);
             strip.set_scroll_left(strip.scroll_left() + pull * EDGE);
         }
         let starts_before = |it: &HtmlElement| it.get_bounding_client_rect().left() <= x.into();
-        self.aim(Some(elements(".column").iter().rposition(starts_before).unwrap_or(0)));
+        self.aim(Some(
+            elements(".column")
+                .iter()
+                .rposition(starts_before)
+                .unwrap_or(0),
+        ));
     }
 
     pub fn release(self) {

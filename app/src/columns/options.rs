@@ -26,7 +26,10 @@ fn Flags(of: ColumnOf) -> impl IntoView {
     let ColumnOf { page, id, .. } = of;
     let flags = page.setting(move |workspace| {
         let column = workspace.column(id)?;
-        let draft = column.pin.as_ref().map_or(&workspace.draft, |pin| &pin.draft);
+        let draft = column
+            .pin
+            .as_ref()
+            .map_or(&workspace.draft, |pin| &pin.draft);
         Some(column.flags.as_ref().unwrap_or(&draft.flags).clone())
     });
     let set = move |flags| page.change_column(id, |column| column.flags = flags);
@@ -58,10 +61,18 @@ fn Toolchain(of: ColumnOf) -> impl IntoView {
     let ColumnOf { page, id, .. } = of;
     let choices = Memo::new(move |_| {
         let column = page.column(id);
-        let inherited = if column.pinned { "as when pinned" } else { "as in the toolbar" };
+        let inherited = if column.pinned {
+            "as when pinned"
+        } else {
+            "as in the toolbar"
+        };
         let mut choices = vec![(None, inherited.to_owned())];
         let installed = page.toolchains.read();
-        choices.extend(installed.iter().map(|it| (Some(it.id.clone()), toolchain_label(it))));
+        choices.extend(
+            installed
+                .iter()
+                .map(|it| (Some(it.id.clone()), toolchain_label(it))),
+        );
         if choices.iter().all(|it| it.0 != column.toolchain) {
             let label = match column.toolchain.as_deref().unwrap_or_default() {
                 "" => "the server's default".into(),
@@ -82,7 +93,10 @@ fn Diff(of: ColumnOf) -> impl IntoView {
     let choices = Memo::new(move |_| {
         let others = page.columns.get().into_iter().filter(|other| *other != id);
         let others = others.map(|other| (Some(other), page.column(other).label));
-        [(None, "nothing".to_owned())].into_iter().chain(others).collect::<Vec<_>>()
+        [(None, "nothing".to_owned())]
+            .into_iter()
+            .chain(others)
+            .collect::<Vec<_>>()
     });
     let chosen = page.column_setting(id, |column| column.diff_against);
     let choose = move |other| page.change_column(id, |column| column.diff_against = other);
@@ -162,10 +176,15 @@ fn select<T: Clone + PartialEq + Send + Sync + 'static>(
     chosen: Memo<T>,
     choose: impl Fn(T) + Send + Sync + 'static,
 ) -> impl IntoView {
-    let options = Signal::derive(move || choices.get().into_iter().map(|it| it.1).collect::<Vec<_>>());
+    let options =
+        Signal::derive(move || choices.get().into_iter().map(|it| it.1).collect::<Vec<_>>());
     let chosen = Signal::derive(move || {
         let chosen = chosen.get();
-        choices.read().iter().position(|it| it.0 == chosen).unwrap_or(0)
+        choices
+            .read()
+            .iter()
+            .position(|it| it.0 == chosen)
+            .unwrap_or(0)
     });
     let on_choose = move |at: usize| {
         if let Some((value, _)) = choices.get_untracked().into_iter().nth(at) {

@@ -25,7 +25,9 @@ pub fn Picker(page: Page) -> impl IntoView {
         choices.retain_mut(|choice| set_features(choice, known, chosen.get()).is_some());
         let columns = &page.workspace.read().columns;
         for choice in &mut choices {
-            choice.taken = columns.iter().any(|it| it.is_plain() && it.arch == choice.value);
+            choice.taken = columns
+                .iter()
+                .any(|it| it.is_plain() && it.arch == choice.value);
         }
         choices
     };

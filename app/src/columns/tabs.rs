@@ -18,11 +18,19 @@ pub fn tabs(of: ColumnOf) -> Vec<(Tab, &'static str, &'static str)> {
     let mut tabs = match Vendor::of(&of.arch.read_value()) {
         Some(Vendor::Nvidia) => vec![
             (Tab::Asm, "PTX", "The device assembly"),
-            (Tab::Machine, "SASS", "What ptxas makes of the PTX: the code that runs"),
+            (
+                Tab::Machine,
+                "SASS",
+                "What ptxas makes of the PTX: the code that runs",
+            ),
         ],
         Some(Vendor::Amd) => vec![
             (Tab::Asm, "GCN", "The device assembly"),
-            (Tab::Machine, "Object", "The code object, disassembled, with encodings"),
+            (
+                Tab::Machine,
+                "Object",
+                "The code object, disassembled, with encodings",
+            ),
         ],
         None => vec![(Tab::Asm, "Assembly", "The assembly")],
     };
@@ -41,7 +49,9 @@ pub fn Tabs(of: ColumnOf) -> impl IntoView {
         view! { <Toggle label title pressed on_press /> }
     };
     let stages = move || {
-        let chosen = page.column_setting(id, |column| STAGES.iter().position(|it| it.0 == column.stage));
+        let chosen = page.column_setting(id, |column| {
+            STAGES.iter().position(|it| it.0 == column.stage)
+        });
         view! {
             <Select
                 class="stage"

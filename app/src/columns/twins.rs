@@ -22,7 +22,9 @@ impl Twins {
             let mut all = Vec::new();
             for target in &page.results.read().targets {
                 match target.freshness(View::Asm) {
-                    Freshness::Fresh => all.extend(target.listing(View::Asm).map(|it| (target.id, it))),
+                    Freshness::Fresh => {
+                        all.extend(target.listing(View::Asm).map(|it| (target.id, it)))
+                    }
                     Freshness::Stale => return last.cloned().unwrap_or_default(),
                     Freshness::Failed => {}
                 }
@@ -42,11 +44,18 @@ impl Twins {
         let groups = self.groups.read();
         let group = groups.iter().find(|it| it.contains(&id))?;
         let is_other = |it: &&ColumnId| **it != id && self.page.position(**it).is_some();
-        let others: Vec<_> = group.iter().filter(is_other).map(|it| self.page.column(*it)).collect();
+        let others: Vec<_> = group
+            .iter()
+            .filter(is_other)
+            .map(|it| self.page.column(*it))
+            .collect();
         let labels: Vec<_> = others.iter().map(|it| &*it.label).collect();
         let mut note = format!("Same instructions as {}.", labels.join(", "));
         let arch = self.page.column(id).arch;
-        if others.iter().all(|other| is_on_against_any(&arch, &other.arch)) {
+        if others
+            .iter()
+            .all(|other| is_on_against_any(&arch, &other.arch))
+        {
             note += " They differ only for the loader.";
         }
         (!others.is_empty()).then_some(note)
@@ -56,7 +65,10 @@ impl Twins {
 fn groups(listings: &[(ColumnId, Shared<Listing>)]) -> Vec<Vec<ColumnId>> {
     let mut groups: Vec<(&Shared<Listing>, Vec<ColumnId>)> = Vec::new();
     for (id, listing) in listings {
-        match groups.iter_mut().find(|(first, _)| same_code(first, listing)) {
+        match groups
+            .iter_mut()
+            .find(|(first, _)| same_code(first, listing))
+        {
             Some((_, ids)) => ids.push(*id),
             None => groups.push((listing, vec![*id])),
         }

@@ -24,9 +24,9 @@ pub struct Mark {
 pub fn current(results: &Results) -> Option<Vec<Mark>> {
     let mut merged = Merged::default();
     let (mut waiting, mut broken) = (false, false);
-    for result in &results.targets {
+    for result in results.targets.iter().filter(|it| !it.pinned) {
         match &result.compile.value {
-            Some(target) if result.compile.revision == results.wanted => {
+            Some(target) if result.compile.revision == result.wanted => {
                 broken |= !target.run.ok;
                 merged.add(&target.run.diagnostics, &result.arch, 0);
             }

@@ -12,7 +12,10 @@ const GROUPS: [(&str, &[Shortcut]); 4] = [
     (
         "Anywhere",
         &[
-            ("F6 Shift+F6", "Next or previous part: flags, editor, each column, each panel"),
+            (
+                "F6 Shift+F6",
+                "Next or previous part: flags, editor, each column, each panel",
+            ),
             ("F1 ?", "This list"),
         ],
     ),

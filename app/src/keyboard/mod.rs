@@ -12,7 +12,12 @@ use crate::widgets::{elements, focused_element, lazy};
 /// What F6 goes through.
 const PARTS: &str = ".toolbar, .source, .column, .tables, .bundles";
 /// Where the keyboard goes in a part: the first of these that it has.
-const ENTRANCES: [&str; 4] = [".flags input", ".cm-content", ".listing", ".tabs [aria-pressed=true]"];
+const ENTRANCES: [&str; 4] = [
+    ".flags input",
+    ".cm-content",
+    ".listing",
+    ".tabs [aria-pressed=true]",
+];
 
 /// The button that opens the list.
 #[component]
@@ -54,7 +59,10 @@ pub fn typed_key(event: &KeyboardEvent) -> Option<char> {
 pub fn enter(part: &HtmlElement) {
     let find = |selector: &&str| part.query_selector(selector).ok().flatten();
     let entrance = ENTRANCES.iter().find_map(find);
-    let _ = entrance.as_ref().map_or(part, |it| it.unchecked_ref()).focus();
+    let _ = entrance
+        .as_ref()
+        .map_or(part, |it| it.unchecked_ref())
+        .focus();
     reveal(part);
 }
 

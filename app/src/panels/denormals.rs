@@ -2,10 +2,11 @@
 
 use leptos::prelude::*;
 use offload::report::{DenormalMode, DenormalModes, FunctionDenormals, Origin};
+use offload::request::View;
 use offload::target::Vendor;
 
 use super::denormal_rows::Table;
-use crate::state::{Freshness, Page};
+use crate::state::{ColumnId, Freshness, Page};
 use crate::widgets::{Rows, count, mode_name};
 
 /// Two lines: f32, and f64 with f16.
@@ -14,13 +15,25 @@ const ROW_HEIGHT: u8 = 41;
 #[component]
 pub fn Denormals(page: Page) -> impl IntoView {
     let columns = page.result(move |results| {
-        let functions = |arch: &String| results.target(arch)?.denormals.value.clone();
-        page.archs.read().iter().map(functions).collect::<Vec<_>>()
+        let functions = |id: &ColumnId| results.target(*id)?.denormals.value.clone();
+        page.device_columns
+            .read()
+            .iter()
+            .map(functions)
+            .collect::<Vec<_>>()
+    });
+    let archs = Memo::new(move |_| {
+        let columns = page.device_columns.get().into_iter();
+        columns.map(|id| page.column(id).arch).collect::<Vec<_>>()
     });
     let table = Memo::new(move |_| Table::new(columns.get()));
     let ages = page.result(move |results| {
-        let age = |arch: &String| results.target_freshness(arch, |it| it.denormals.revision);
-        page.archs.read().iter().map(age).collect::<Vec<_>>()
+        let age = |id: &ColumnId| results.view_freshness(*id, View::Denormals);
+        page.device_columns
+            .read()
+            .iter()
+            .map(age)
+            .collect::<Vec<_>>()
     });
     // One failed architecture ages only its own cells.
     let freshness = Memo::new(move |_| {
@@ -47,21 +60,21 @@ pub fn Denormals(page: Page) -> impl IntoView {
 
     let row = move |index: usize| {
         let cells = Memo::new(move |_| table.read().row(index));
-        let content = move || function_row(&cells.read(), &page.archs.read(), Callback::new(age));
+        let content = move || function_row(&cells.read(), &archs.read(), Callback::new(age));
         view! { <div class="function">{content}</div> }.into_any()
     };
     let head = view! {
         <div class="head">
             <div class="name">"Function"</div>
             <div class="types">"Type"</div>
-            {move || page.archs.get().into_iter().map(arch_head).collect_view()}
+            {move || archs.get().into_iter().map(arch_head).collect_view()}
         </div>
     };
     let is_empty = move || shown.get() == 0 && freshness.get() == Freshness::Fresh;
     view! {
         <section class="panel denormals" data-state=move || freshness.get().name()>
             <header>
-                <h2>"Denormals"</h2>
+
                 <span class="about">"after linking, before optimisation"</span>
                 <span class="stale-mark">"stale"</span>
                 <button class="fold" hidden=move || folded.get() == 0 on:click=toggle>

@@ -15,9 +15,9 @@ use crate::widgets::{Edge, Splitter, Toggle};
 /// A tab of the lower left panel: its label, and its body, which exists only while it is open.
 type Table = (Panel, &'static str, fn(Page) -> AnyView);
 
-const TABLES: &[Table] = &[
-    (Panel::Denormals, "Denormals", |page| view! { <Denormals page /> }.into_any()),
-];
+const TABLES: &[Table] = &[(Panel::Denormals, "Denormals", |page| {
+    view! { <Denormals page /> }.into_any()
+})];
 
 #[component]
 pub fn Panels(page: Page) -> impl IntoView {

@@ -23,7 +23,8 @@ pub fn follow(page: Page) {
         page.stored.track();
         let workspace = page.workspace.read();
         let mut orders = workspace.orders(&page.wants.read());
-        page.results.maybe_update(|results| results.follow(&workspace, &orders));
+        page.results
+            .maybe_update(|results| results.follow(&workspace, &orders));
         drop(workspace);
         // With no architecture named, the server would choose some.
         orders.retain(|order| !order.columns.is_empty());
@@ -42,7 +43,11 @@ pub fn follow(page: Page) {
         });
     });
     let retry = move |_: &(), _: Option<&()>, _| {
-        for it in placed.read_value().iter().filter(|it| it.stream.server_failed()) {
+        for it in placed
+            .read_value()
+            .iter()
+            .filter(|it| it.stream.server_failed())
+        {
             let sent = page.results.write().ask(it.id, it.request.clone());
             it.stream.send(sent);
         }
@@ -53,7 +58,9 @@ pub fn follow(page: Page) {
 fn stored_for(page: Page, order: &Order) -> Option<Shared<Stored>> {
     let stored = page.stored.read();
     let answering = stored.iter().filter(|it| it.answers(order));
-    answering.min_by_key(|it| it.pinned != order.pinned).cloned()
+    answering
+        .min_by_key(|it| it.pinned != order.pinned)
+        .cloned()
 }
 
 /// After an edit, only baselines go on showing what was stored.
@@ -68,7 +75,11 @@ fn thaw_if_edited(page: Page, orders: &[Order]) {
                 report: stored.report.clone(),
                 pinned: true,
             };
-            Some(if stored.pinned { stored } else { as_baseline().into() })
+            Some(if stored.pinned {
+                stored
+            } else {
+                as_baseline().into()
+            })
         });
         page.stored.set(baselines.collect());
     }
@@ -101,5 +112,10 @@ fn place(page: Page, order: Order, last: Option<Placed>) -> Placed {
             stream.send(sent);
         }
     }
-    Placed { id, request, stored, stream }
+    Placed {
+        id,
+        request,
+        stored,
+        stream,
+    }
 }

@@ -98,7 +98,9 @@ impl Stream {
 
     fn is_superseded(&self, sent: &Sent) -> bool {
         let wanted = &self.state.borrow().wanted;
-        wanted.as_ref().is_some_and(|it| it.revision > sent.revision)
+        wanted
+            .as_ref()
+            .is_some_and(|it| it.revision > sent.revision)
     }
 
     async fn fly(self, sent: Sent, abort: AbortSignal) {
@@ -179,12 +181,15 @@ impl Stream {
     /// A plan has the architectures asked for, and then those that the flags name.
     fn open_archs_from_flags(&self, archs: Option<&[String]>) {
         let (page, archs) = (self.page, archs.unwrap_or_default());
-        let has_any = (page.workspace).with_untracked(|it| it.columns.iter().any(|it| it.from_flags));
+        let has_any =
+            (page.workspace).with_untracked(|it| it.columns.iter().any(|it| it.from_flags));
         if has_any || !archs.is_empty() {
             page.rearrange(|workspace| workspace.set_archs_from_flags(archs));
             // Their listings may be next in the same chunk, before any effect has run.
             let workspace = page.workspace.read_untracked();
-            page.results.write().follow(&workspace, &workspace.orders(&[]));
+            page.results
+                .write()
+                .follow(&workspace, &workspace.orders(&[]));
         }
     }
 }

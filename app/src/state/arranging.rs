@@ -85,10 +85,19 @@ impl Workspace {
     /// Gives exactly these architectures a column on the flags' behalf.
     pub fn set_archs_from_flags(&mut self, archs: &[String]) {
         let is_gone = |it: &&Column| it.from_flags && !archs.contains(&it.arch);
-        let gone: Vec<_> = self.columns.iter().filter(is_gone).map(|it| it.id).collect();
+        let gone: Vec<_> = self
+            .columns
+            .iter()
+            .filter(is_gone)
+            .map(|it| it.id)
+            .collect();
         gone.into_iter().for_each(|id| self.close(id));
         for arch in archs {
-            if !self.columns.iter().any(|it| it.from_flags && it.arch == *arch) {
+            if !self
+                .columns
+                .iter()
+                .any(|it| it.from_flags && it.arch == *arch)
+            {
                 self.add_column(arch).from_flags = true;
             }
         }

@@ -130,12 +130,19 @@ impl ColumnInfo {
         };
         let names: Vec<_> = columns.iter().map(describe).map(name).collect();
         let label = |(column, name): (&Column, &String)| {
-            let is_elder_namesake = |(it, its): &(&Column, &String)| it.id < column.id && *its == name;
+            let is_elder_namesake =
+                |(it, its): &(&Column, &String)| it.id < column.id && *its == name;
             let label = match columns.iter().zip(&names).filter(is_elder_namesake).count() {
                 0 => name.clone(),
                 elders => format!("{name} ({})", elders + 1),
             };
-            (column.id, Self { label, ..describe(column) })
+            (
+                column.id,
+                Self {
+                    label,
+                    ..describe(column)
+                },
+            )
         };
         columns.iter().zip(&names).map(label).collect()
     }
@@ -146,7 +153,10 @@ impl ColumnInfo {
             "" => Some(blank.to_owned()),
             text => Some(text.to_owned()),
         };
-        let parts = [word(&self.toolchain, "default toolchain"), word(&self.flags, "no flags")];
+        let parts = [
+            word(&self.toolchain, "default toolchain"),
+            word(&self.flags, "no flags"),
+        ];
         let parts: Vec<_> = parts.into_iter().flatten().collect();
         (!parts.is_empty()).then(|| parts.join(" "))
     }

@@ -90,7 +90,15 @@ impl Page {
             toolchains.read().iter().find(is_chosen).cloned()
         });
         let ids = |include: fn(&&Column) -> bool| -> Memo<Vec<ColumnId>> {
-            Memo::new(move |_| workspace.read().columns.iter().filter(include).map(|it| it.id).collect())
+            Memo::new(move |_| {
+                workspace
+                    .read()
+                    .columns
+                    .iter()
+                    .filter(include)
+                    .map(|it| it.id)
+                    .collect()
+            })
         };
         let columns = ids(|_| true);
         let last_focused = RwSignal::new(None);
@@ -126,7 +134,9 @@ impl Page {
     pub fn has_column(self, vendor: Vendor) -> bool {
         let is_own = |it: &ColumnInfo| !it.pinned && it.flags.is_none() && it.toolchain.is_none();
         let infos = self.infos.read();
-        infos.iter().any(|(_, it)| is_own(it) && Vendor::of(&it.arch) == Some(vendor))
+        infos
+            .iter()
+            .any(|(_, it)| is_own(it) && Vendor::of(&it.arch) == Some(vendor))
     }
 
     /// A part of the workspace, whose readers rerun only when that part changes.

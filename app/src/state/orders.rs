@@ -56,8 +56,10 @@ impl Workspace {
         }
         let mut views = Vec::from(PAGE_VIEWS);
         let is_wanted = |view: &View| {
-            let in_column = |it: &&Column| it.view() == Some(*view) || wants.contains(&(Some(it.id), *view));
-            !PAGE_VIEWS.contains(view) && (wants.contains(&(None, *view)) || members.iter().any(in_column))
+            let in_column =
+                |it: &&Column| it.view() == Some(*view) || wants.contains(&(Some(it.id), *view));
+            !PAGE_VIEWS.contains(view)
+                && (wants.contains(&(None, *view)) || members.iter().any(in_column))
         };
         views.extend(View::ALL.into_iter().filter(is_wanted));
         views.extend((self.panel == Some(PanelTab::Jobs)).then_some(View::Jobs));

@@ -88,7 +88,6 @@ impl Freshness {
         }
     }
 
-
     pub fn name(self) -> &'static str {
         match self {
             Self::Fresh => "fresh",
@@ -108,7 +107,8 @@ impl Results {
     }
 
     pub fn view_freshness(&self, id: ColumnId, view: View) -> Freshness {
-        self.target(id).map_or(Freshness::Stale, |it| it.freshness(view))
+        self.target(id)
+            .map_or(Freshness::Stale, |it| it.freshness(view))
     }
 
     pub fn build_freshness(&self, vendor: Vendor) -> Freshness {
@@ -116,7 +116,11 @@ impl Results {
             Some(it) if it.build.revision == self.wanted && it.output.revision < self.wanted => {
                 Freshness::Failed
             }
-            result => Freshness::of(result.map_or(0, |it| it.output.revision), self.wanted, self.settled),
+            result => Freshness::of(
+                result.map_or(0, |it| it.output.revision),
+                self.wanted,
+                self.settled,
+            ),
         }
     }
 
@@ -155,7 +159,11 @@ impl Results {
         if order.is_none() {
             self.wanted = revision;
         }
-        Sent { order, revision, request }
+        Sent {
+            order,
+            revision,
+            request,
+        }
     }
 
     pub fn plan(&mut self, sent: &Sent, archs: &[String], notes: Vec<String>) {

@@ -55,6 +55,8 @@ impl Page {
                 Some(PanelTab::Jobs) => Panel::Jobs,
             }),
             pointer: self.pointer.get_untracked(),
+            devices: workspace.devices.clone(),
+            library_functions: workspace.library_functions_shown,
         };
         let requests = orders.into_iter().map(|order| order.request).collect();
         Scene { requests, layout }
@@ -62,7 +64,10 @@ impl Page {
 
     /// `reports` go with the scene's requests, in order. A request without one is compiled.
     pub fn open(self, scene: Scene, reports: Vec<Option<Report>>) {
-        let Scene { requests, mut layout } = scene;
+        let Scene {
+            requests,
+            mut layout,
+        } = scene;
         let Some(main) = requests.first() else {
             return;
         };
@@ -74,7 +79,10 @@ impl Page {
 
         let count = requests.len();
         let stored = |(index, (request, report)): (usize, (CompileRequest, Option<Report>))| {
-            let pinned = layout.columns.iter().any(|it| it.request == index && it.pinned);
+            let pinned = layout
+                .columns
+                .iter()
+                .any(|it| it.request == index && it.pinned);
             let stored = Stored {
                 report: report?,
                 request: request.into(),
@@ -82,7 +90,12 @@ impl Page {
             };
             Some(stored.into())
         };
-        let stored: Vec<_> = (requests.into_iter().zip(reports).enumerate().filter_map(stored)).collect();
+        let stored: Vec<_> = (requests
+            .into_iter()
+            .zip(reports)
+            .enumerate()
+            .filter_map(stored))
+        .collect();
         self.frozen.set(stored.len() == count);
         self.stored.set(stored);
         self.pointer.set(layout.pointer);
@@ -149,6 +162,11 @@ impl Workspace {
         (self.filters, self.output) = (main.filters, main.output);
         self.show_panel(layout.panel.unwrap_or(Panel::Denormals));
 
+        self.library_functions_shown = layout.library_functions;
+        if !layout.devices.is_empty() {
+            self.devices = layout.devices.clone();
+        }
+
         self.columns.clear();
         for shown in &layout.columns {
             let request = requests.get(shown.request).unwrap_or(main);
@@ -163,7 +181,8 @@ impl Workspace {
             } else if shown.request > 0 {
                 let own_toolchain = request.toolchain != main.toolchain;
                 let own_flags = request.flags != main.flags || !own_toolchain;
-                column.toolchain = own_toolchain.then(|| request.toolchain.clone().unwrap_or_default());
+                column.toolchain =
+                    own_toolchain.then(|| request.toolchain.clone().unwrap_or_default());
                 column.flags = own_flags.then(|| request.flags.clone());
             }
         }

@@ -86,7 +86,9 @@ fn load(store: &Storage, state: &mut StorageState) -> Option<Workspace> {
     let get = |key| store.get_item(key).ok().flatten();
     state.damaged = state.damaged.take().or_else(|| get(DAMAGED_KEY));
     let text = get(KEY)?;
-    let workspace = serde_json::from_slice(text.as_bytes()).ok().map(Workspace::upgrade);
+    let workspace = serde_json::from_slice(text.as_bytes())
+        .ok()
+        .map(Workspace::upgrade);
     if workspace.is_none() {
         // Removing it first makes room for the copy. Without one, the notice still offers the text.
         let _ = store.remove_item(KEY);

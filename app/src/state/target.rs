@@ -53,17 +53,39 @@ pub struct TargetResult {
 macro_rules! with_answer {
     ($target:ident, $view:expr, $answer:pat => $body:expr) => {
         match $view {
-            View::Asm => match $target.asm { $answer => $body },
-            View::Ir => match $target.ir { $answer => $body },
-            View::LinkedIr => match $target.linked_ir { $answer => $body },
-            View::Preprocessed => match $target.preprocessed { $answer => $body },
-            View::Machine => match $target.machine { $answer => $body },
-            View::Denormals => match $target.denormals { $answer => $body },
-            View::Trails => match $target.trails { $answer => $body },
-            View::Sides => match $target.sides { $answer => $body },
-            View::Remarks => match $target.remarks { $answer => $body },
-            View::Resources => match $target.kernels { $answer => $body },
-            View::Bundle | View::Jobs => match $target.compile { $answer => $body },
+            View::Asm => match $target.asm {
+                $answer => $body,
+            },
+            View::Ir => match $target.ir {
+                $answer => $body,
+            },
+            View::LinkedIr => match $target.linked_ir {
+                $answer => $body,
+            },
+            View::Preprocessed => match $target.preprocessed {
+                $answer => $body,
+            },
+            View::Machine => match $target.machine {
+                $answer => $body,
+            },
+            View::Denormals => match $target.denormals {
+                $answer => $body,
+            },
+            View::Trails => match $target.trails {
+                $answer => $body,
+            },
+            View::Sides => match $target.sides {
+                $answer => $body,
+            },
+            View::Remarks => match $target.remarks {
+                $answer => $body,
+            },
+            View::Resources => match $target.kernels {
+                $answer => $body,
+            },
+            View::Bundle | View::Jobs => match $target.compile {
+                $answer => $body,
+            },
         }
     };
 }
@@ -122,7 +144,10 @@ impl TargetResult {
 
     /// Whether the stored report was made without this view.
     pub fn lacks(&self, view: View) -> bool {
-        self.stored && !self.is_broken() && self.freshness(view) == Freshness::Failed && self.steps_succeeded()
+        self.stored
+            && !self.is_broken()
+            && self.freshness(view) == Freshness::Failed
+            && self.steps_succeeded()
     }
 
     fn is_broken(&self) -> bool {
@@ -133,7 +158,12 @@ impl TargetResult {
         self.steps.iter().all(|(_, step)| step.run.ok)
     }
 
-    pub(super) fn add_target(&mut self, revision: Revision, request: &Shared<CompileRequest>, mut target: Target) {
+    pub(super) fn add_target(
+        &mut self,
+        revision: Revision,
+        request: &Shared<CompileRequest>,
+        mut target: Target,
+    ) {
         if target.run.ok {
             self.asm = Answer::new(revision, target.asm.take());
             // Without resources, they come again once ptxas has run.
@@ -149,7 +179,12 @@ impl TargetResult {
         self.compile = Answer::new(revision, Some(target));
     }
 
-    pub(super) fn add_detail(&mut self, revision: Revision, request: &Shared<CompileRequest>, detail: Detail) {
+    pub(super) fn add_detail(
+        &mut self,
+        revision: Revision,
+        request: &Shared<CompileRequest>,
+        detail: Detail,
+    ) {
         self.add_step(revision, detail.step);
         if let Some(content) = detail.content {
             self.add_content(revision, request, content);
@@ -208,7 +243,12 @@ impl TargetResult {
         }
     }
 
-    fn add_content(&mut self, revision: Revision, request: &Shared<CompileRequest>, content: Content) {
+    fn add_content(
+        &mut self,
+        revision: Revision,
+        request: &Shared<CompileRequest>,
+        content: Content,
+    ) {
         match content {
             Content::Ir(it) => self.ir = Answer::new(revision, Some(it)),
             Content::LinkedIr(it) => self.linked_ir = Answer::new(revision, Some(it)),
@@ -222,7 +262,12 @@ impl TargetResult {
         }
     }
 
-    fn set_kernels(&mut self, revision: Revision, request: &Shared<CompileRequest>, kernels: Vec<Kernel>) {
+    fn set_kernels(
+        &mut self,
+        revision: Revision,
+        request: &Shared<CompileRequest>,
+        kernels: Vec<Kernel>,
+    ) {
         // Opening a view asks again, but is no edit.
         let last = self.kernels_request.replace(request.clone());
         if last.is_some_and(|last| !same_input(&last, request)) && self.kernels.value.is_some() {

@@ -69,7 +69,11 @@ pub struct Splits {
 impl Splits {
     /// As the variables that `layout.css` reads.
     pub fn css(self) -> String {
-        let sizes = [("source", self.source), ("panels", self.panels), ("tables", self.tables)];
+        let sizes = [
+            ("source", self.source),
+            ("panels", self.panels),
+            ("tables", self.tables),
+        ];
         let variable = |(name, size): (&str, Option<u32>)| Some(format!("--{name}: {}px;", size?));
         sizes.into_iter().filter_map(variable).collect()
     }
@@ -154,11 +158,22 @@ impl Default for Workspace {
             draft: Draft::from(&EXAMPLES[0]),
             set_aside: None,
             toolchain: None,
-            columns: Vec::new(), last_id: ColumnId::default(),
+            columns: Vec::new(),
+            last_id: ColumnId::default(),
             library_functions_shown: false,
             theme: Theme::System,
-            splits: Splits::default(), filters: Filters::default(), scroll_together: true, fold_library: true,
-output: OutputMode::default(), table: first_table(), panel: None, devices: first_devices(), own: None, opened: None, archs: Vec::new(), views: Vec::new(),
+            splits: Splits::default(),
+            filters: Filters::default(),
+            scroll_together: true,
+            fold_library: true,
+            output: OutputMode::default(),
+            table: first_table(),
+            panel: None,
+            devices: first_devices(),
+            own: None,
+            opened: None,
+            archs: Vec::new(),
+            views: Vec::new(),
         }
     }
 }

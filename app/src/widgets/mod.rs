@@ -2,16 +2,22 @@
 
 mod buttons;
 mod chooser;
+mod dom;
 mod lazy;
 mod lines;
 mod rows;
 mod run;
+mod select;
+mod splitter;
 mod words;
 
 pub use buttons::{Button, CopyButton, Segments, Toggle};
 pub use chooser::{Choice, Chooser, matches};
+pub use dom::{elements, focused_element};
 pub use lazy::{Loaded, lazy, wasm_split};
 pub use lines::{Lines, Text};
 pub use rows::Rows;
 pub use run::{Problem, Problems, RunLog, problems};
+pub use select::Select;
+pub use splitter::{Edge, Splitter};
 pub use words::{bytes, count, grouped, language_name, mode_name};

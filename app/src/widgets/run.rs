@@ -57,7 +57,7 @@ impl From<&Diagnostic> for Problem {
                 None => diagnostic.message.clone(),
             },
             place: diagnostic.line.map(|line| (line, diagnostic.column)),
- file: diagnostic.file.clone(),
+            file: diagnostic.file.clone(),
         }
     }
 }
@@ -101,12 +101,19 @@ pub fn Problems(problems: Signal<Vec<Problem>>, editor: EditorHandle) -> impl In
         let Problem {
             kind,
             message,
-            place, .. } = problem;
-        let link = place
-            .map(|(line, _)| view! { <button class="place">{format!("line {line}")}</button> });
+            place,
+            file,
+        } = problem;
+        let link = place.map(|(line, _)| {
+            let label = match &file {
+                Some(file) => format!("{file}:{line}"),
+                None => format!("line {line}"),
+            };
+            view! { <button class="place">{label}</button> }
+        });
         let go = move |_| {
             if let Some((line, column)) = place {
-                editor.move_cursor(line, column);
+                editor.go_to(file.as_deref(), line, column);
             }
         };
         view! {

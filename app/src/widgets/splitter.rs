@@ -28,7 +28,13 @@ pub fn Splitter(
     let measure = move || {
         let parent = grip.get_untracked().and_then(|grip| grip.parent_element());
         let bounds = parent.map(|parent| parent.get_bounding_client_rect());
-        let length = bounds.map(|it| if edge == Edge::Right { it.width() } else { it.height() });
+        let length = bounds.map(|it| {
+            if edge == Edge::Right {
+                it.width()
+            } else {
+                it.height()
+            }
+        });
         measured.set(length.map_or(least, |it| it.round() as i32));
         measured.get_untracked()
     };

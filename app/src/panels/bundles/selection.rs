@@ -69,14 +69,19 @@ impl Place {
     /// From indices into a report, which lists the bundles of all builds together.
     fn in_report(page: Page, mut bundle: usize, entry: usize) -> Option<Self> {
         let is_awaited = |vendor: Vendor| {
-            page.has_column(vendor) && page.results.read().build_freshness(vendor) == Freshness::Stale
+            page.has_column(vendor)
+                && page.results.read().build_freshness(vendor) == Freshness::Stale
         };
         if Vendor::ALL.into_iter().any(is_awaited) {
             return None;
         }
         for (origin, count) in builds(page) {
             if bundle < count {
-                return Some(Self { origin, bundle, entry });
+                return Some(Self {
+                    origin,
+                    bundle,
+                    entry,
+                });
             }
             bundle -= count;
         }
