@@ -11,6 +11,7 @@ mod keyboard;
 mod notices;
 mod panels;
 mod server;
+mod share;
 mod state;
 mod toolbar;
 mod widgets;
@@ -35,11 +36,13 @@ fn start() {
 #[component]
 fn App() -> impl IntoView {
     let page = Page::restore();
+    let link = share::open_link(page);
     server::connect(page);
     let source_width = page.setting(|workspace| workspace.splits.source);
     let splits = page.setting(|workspace| workspace.splits.css());
     view! {
         <Toolbar page />
+        {link}
         <main style=splits>
             <section class="source" aria-label="Source">
                 <SourceEditor page />

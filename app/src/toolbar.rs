@@ -7,6 +7,7 @@ use offload::toolchain::ToolchainInfo;
 
 use crate::binary::OpenButton;
 use crate::keyboard::Shortcuts;
+use crate::share::ShareButtons;
 use crate::state::{Draft, Page, Theme};
 use crate::widgets::{Choice, Chooser, Toggle, language_name, matches};
 
@@ -32,6 +33,7 @@ pub fn Toolbar(page: Page) -> impl IntoView {
             </label>
             <Examples page />
             <OpenButton page />
+            <ShareButtons page />
             <Themes page />
             <Shortcuts />
         </header>

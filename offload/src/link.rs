@@ -1,5 +1,7 @@
 //! What is sent to make a link, and what a link answers.
 
+use std::net::IpAddr;
+
 use serde::{Deserialize, Serialize};
 
 use crate::report::{Disassembly, Report};
@@ -104,5 +106,24 @@ impl From<Link> for Frozen {
             reports,
             toolchains: link.toolchains,
         }
+    }
+}
+
+/// Whether a host's name or address, without a port, leads to the machine that it is used on.
+pub fn is_loopback(host: &str) -> bool {
+    let name = host.trim_matches(['[', ']']);
+    name.eq_ignore_ascii_case("localhost")
+        || name.parse::<IpAddr>().is_ok_and(|it| it.is_loopback())
+}
+
+/// Who can read a link, by whether its address is a loopback one.
+pub fn readers(local: bool) -> &'static str {
+    if local {
+        "This address works only on this machine, where anyone who has it can read your files, \
+         flags and results. To show them to someone else, send an export."
+    } else {
+        "Anyone who has the address and can reach this server can read your files, flags and \
+         results, and so can the server's operator. It is listed nowhere and cannot be guessed. \
+         Only the operator can delete it."
     }
 }

@@ -109,3 +109,14 @@ pub enum Pointer {
     /// An entry of the first report's bundles, by their indices.
     Entry { bundle: usize, entry: usize },
 }
+
+impl ToolchainIdentity {
+    /// Such as `clang 21.1.8, CUDA 12.9, HIP 6.4.3`.
+    pub fn versions(&self) -> String {
+        let mut text = format!("clang {}", self.clang_version);
+        for (name, version) in [("CUDA", &self.cuda_version), ("HIP", &self.hip_version)] {
+            text.extend(version.iter().map(|version| format!(", {name} {version}")));
+        }
+        text
+    }
+}

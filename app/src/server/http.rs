@@ -82,7 +82,7 @@ impl JsonLines {
     }
 }
 
-async fn fetch(path: &str, init: &RequestInit) -> Result<Response, Trouble> {
+pub async fn fetch(path: &str, init: &RequestInit) -> Result<Response, Trouble> {
     #[derive(Deserialize)]
     struct Problem {
         detail: String,

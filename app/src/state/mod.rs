@@ -18,9 +18,9 @@ use offload::toolchain::ToolchainInfo;
 
 pub use column::{Column, ColumnId, ColumnInfo, Pin, Stage, Tab};
 use orders::Want;
-pub use orders::{Order, OrderId, same_input};
+pub use orders::{Order, OrderId, same_input, same_sources};
 pub use results::{Freshness, Results, Sent, Trouble};
-pub use scenes::Stored;
+pub use scenes::{OpenedLink, Stored};
 pub use shared::Shared;
 use storage::Saver;
 pub use storage::StorageState;
@@ -58,6 +58,8 @@ pub struct Parts {
     /// Those of mounted components, with repeats.
     pub wants: RwSignal<Vec<Want>>,
     pub stored: RwSignal<Vec<Shared<Stored>>>,
+    /// The link that `stored` came from.
+    pub link: RwSignal<Option<OpenedLink>>,
     /// Whether all on screen is as a link stored it.
     pub frozen: RwSignal<bool>,
     /// While set, nothing is compiled: a scene is about to be opened.
@@ -122,6 +124,7 @@ impl Page {
             pointer: RwSignal::new(None),
             wants: RwSignal::default(),
             stored: RwSignal::default(),
+            link: RwSignal::new(None),
             frozen: RwSignal::new(false),
             held: RwSignal::new(false),
             editor: EditorHandle::default(),

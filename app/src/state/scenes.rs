@@ -6,9 +6,9 @@ use std::mem::take;
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use offload::report::Report;
+use offload::report::{Disassembly, Report};
 use offload::request::CompileRequest;
-use offload::scene::{ColumnLayout, Layout, Panel, Scene};
+use offload::scene::{ColumnLayout, Layout, Panel, Pointer, Scene};
 
 use super::orders::same_sources;
 use super::{Column, Draft, Order, Page, PanelTab, Pin, Shared, Workspace, same_input};
@@ -19,6 +19,14 @@ pub struct Stored {
     pub report: Report,
     /// A baseline's report is not for the live column beside it, even if their inputs are equal.
     pub pinned: bool,
+}
+
+#[derive(Clone)]
+pub struct OpenedLink {
+    pub id: String,
+    pub pointer: Option<Pointer>,
+    /// The text of the bundle entry that it points at.
+    pub entry: Option<Shared<Disassembly>>,
 }
 
 impl Stored {

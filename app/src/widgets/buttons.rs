@@ -68,7 +68,7 @@ pub fn CopyButton(
     view! { <button class="copy" on:click=on_click>{shown}</button> }
 }
 
-async fn copy(text: String) -> bool {
+pub async fn copy(text: String) -> bool {
     if window().is_secure_context() {
         let written = window().navigator().clipboard().write_text(&text);
         return JsFuture::from(written).await.is_ok();

@@ -1,7 +1,5 @@
 //! Keeps other web sites from using a visitor's browser to reach this server.
 
-use std::net::IpAddr;
-
 use axum::extract::{Request, State};
 use axum::http::uri::Authority;
 use axum::http::{HeaderName, HeaderValue, header};
@@ -56,11 +54,6 @@ pub async fn check(
 }
 
 pub fn is_loopback(host: &str) -> bool {
-    host.parse::<Authority>().is_ok_and(|authority| {
-        let name = authority.host().trim_matches(['[', ']']);
-        name.eq_ignore_ascii_case("localhost")
-            || name
-                .parse::<IpAddr>()
-                .is_ok_and(|address| address.is_loopback())
-    })
+    let authority = host.parse::<Authority>();
+    authority.is_ok_and(|authority| offload::link::is_loopback(authority.host()))
 }

@@ -22,12 +22,6 @@ use super::api::JsonBody;
 use super::problem::{self, Problem};
 use crate::links::{Id, Links, Opened};
 
-const READERS: &str = "Anyone who has the address and can reach this server can read its files, \
-    flags and results, and so can the server's operator. It is listed nowhere and cannot be \
-    guessed. Only the operator can delete it.";
-const LOCAL_READERS: &str = "This address works only on this machine, where anyone who has it can \
-    read its files, flags and results. To show them to someone else, send an export.";
-
 pub fn routes() -> OpenApiRouter<Arc<Links>> {
     OpenApiRouter::new()
         .routes(routes!(share))
@@ -73,12 +67,7 @@ async fn share(
         id: id.to_string(),
         url: address.of(&id),
         local: address.local,
-        readers: if address.local {
-            LOCAL_READERS
-        } else {
-            READERS
-        }
-        .into(),
+        readers: offload::link::readers(address.local).into(),
         notes: notes.into_iter().map(String::from).collect(),
     }))
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use futures_util::future::try_join_all;
 use offload::report::{Disassembly, Report};
 use offload::request::CompileRequest;
-use offload::scene::{Frozen, Panel, Pointer, Scene, ToolchainIdentity};
+use offload::scene::{Frozen, Layout, Panel, Pointer, Scene, ToolchainIdentity};
 
 use super::{Content, layout};
 use crate::engine::{Engine, Refusal};
@@ -49,7 +49,8 @@ async fn frozen(
     let mut answers = Vec::new();
     for (index, request) in std::mem::take(&mut scene.requests).into_iter().enumerate() {
         let earlier = earlier.filter(|earlier| earlier.requests.contains(&index));
-        let kept = earlier.and_then(|earlier| kept(&earlier.content.frozen, &request));
+        let kept = earlier
+            .and_then(|earlier| kept(&earlier.content.frozen, &request, index, &scene.layout));
         answers.push(async move {
             match kept {
                 Some(answer) => Ok(answer),
@@ -86,18 +87,43 @@ async fn compile(engine: &Arc<Engine>, mut request: CompileRequest) -> Result<An
 }
 
 /// The earlier request comes with its results, so that a link never pairs them with another.
-fn kept(earlier: &Frozen, wanted: &CompileRequest) -> Option<Answer> {
-    let mut answers = earlier.scene.requests.iter().zip(&earlier.reports);
-    let (request, report) = answers.find(|(request, report)| {
+fn kept(
+    earlier: &Frozen,
+    wanted: &CompileRequest,
+    index: usize,
+    layout: &Layout,
+) -> Option<Answer> {
+    let answers = earlier
+        .scene
+        .requests
+        .iter()
+        .zip(&earlier.reports)
+        .enumerate();
+    let fitting = answers.filter(|(_, (request, report))| {
         let has = |arch: &String| report.targets.iter().any(|target| target.arch == *arch);
         let input = CompileRequest {
             archs: request.archs.clone(),
             views: request.views.clone(),
             highlight: request.highlight,
+            // Only the first request's build is shown.
+            output: if index == 0 {
+                wanted.output
+            } else {
+                request.output
+            },
             ..wanted.clone()
         };
         input == **request && wanted.archs.iter().all(has)
-    })?;
+    });
+    // A baseline can have the same input as the column beside it, and other results.
+    let is_pinned = |layout: &Layout, index| {
+        layout
+            .columns
+            .iter()
+            .any(|it| it.request == index && it.pinned)
+    };
+    let differs = |other| is_pinned(&earlier.scene.layout, other) != is_pinned(layout, index);
+    let (_, (request, report)) = fitting.min_by_key(|(other, _)| differs(*other))?;
     let toolchains = earlier.toolchains.iter();
     let used = toolchains.filter(|toolchain| toolchain.id == report.toolchain);
     Some((request.clone(), report.clone(), used.cloned().collect()))

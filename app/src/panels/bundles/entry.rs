@@ -1,18 +1,13 @@
 //! The open entry, beside the tree.
 
-use std::time::Duration;
-
-use js_sys::{Array, Uint8Array};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use offload::container::Kind;
-use wasm_bindgen::{JsCast, JsValue};
-use web_sys::{Blob, HtmlAnchorElement, Url};
 
 use super::facts::Facts;
 use super::reading::{Reading, text_name};
 use super::selection::{Place, Selection};
-use crate::widgets::{Button, Problem, Problems, Toggle};
+use crate::widgets::{Button, Problem, Problems, Toggle, save};
 
 #[component]
 pub fn EntryPane(selection: Selection) -> impl IntoView {
@@ -84,19 +79,4 @@ fn OpenEntry(selection: Selection, place: Place) -> impl IntoView {
         <Problems problems editor=page.editor />
         {body}
     }
-}
-
-fn save(name: &str, bytes: &Uint8Array) -> Result<(), JsValue> {
-    let blob = Blob::new_with_u8_array_sequence(&Array::of1(bytes))?;
-    let url = Url::create_object_url_with_blob(&blob)?;
-    let link: HtmlAnchorElement = document().create_element("a")?.unchecked_into();
-    link.set_href(&url);
-    link.set_download(name);
-    link.click();
-    // Some browsers open the address only after asking where to save.
-    set_timeout(
-        move || _ = Url::revoke_object_url(&url),
-        Duration::from_secs(60),
-    );
-    Ok(())
 }

@@ -4,13 +4,13 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use offload::container::Kind;
 use offload::limits::ENTRY_BYTES;
-use offload::report::Run;
+use offload::report::{Disassembly, Run};
 use web_sys::{AbortController, AbortSignal};
 
 use super::selection::{Origin, Place, Selection};
-use crate::server;
 use crate::state::Page;
 use crate::widgets::{Button, CopyButton, Lines, Problem, Problems, Text, bytes, problems};
+use crate::{server, share};
 
 /// What an entry of this kind opens as, if anything here reads it.
 pub fn text_name(kind: Kind) -> Option<&'static str> {
@@ -129,6 +129,10 @@ impl Drop for AbortOnDrop {
 }
 
 async fn fetch(page: Page, place: Place, kind: Kind, abort: &AbortSignal) -> Result<Shown, String> {
+    let is_frozen = place.origin != Origin::File && page.frozen.get_untracked();
+    if is_frozen && let Some(stored) = share::stored_entry(page) {
+        return Ok(shown(Disassembly::clone(&stored)));
+    }
     let bytes = place.bytes(page).await?;
     if stays_here(place, kind) {
         return Ok(Shown {
@@ -138,18 +142,21 @@ async fn fetch(page: Page, place: Place, kind: Kind, abort: &AbortSignal) -> Res
     }
     let toolchain = page.workspace.read_untracked().toolchain.clone();
     let answer = server::disassemble(&bytes, kind, toolchain, abort).await;
-    let answer = answer.map_err(|trouble| trouble.detail())?;
+    answer.map(shown).map_err(|trouble| trouble.detail())
+}
+
+fn shown(answer: Disassembly) -> Shown {
     let mut problems = placeless_problems(&answer.run);
     let empty = answer
         .listing
         .as_ref()
         .and_then(|it| it.empty_reason.clone());
     problems.extend(empty.map(|reason| Problem::new("note", reason)));
-    Ok(Shown {
+    Shown {
         text: answer.listing.map(|it| Text::Filtered(it.into())),
         command: answer.run.command,
         problems,
-    })
+    }
 }
 
 /// A disassembler's line numbers are not the source's.

@@ -106,6 +106,9 @@ impl Place {
         let Origin::Build(vendor) = self.origin else {
             return page.binary.reader()?.extract(self.bundle, self.entry).await;
         };
+        if page.frozen.get_untracked() {
+            return Err("This link does not hold the entry's bytes. Run again builds them.".into());
+        }
         let output = (page.results).with_untracked(|it| it.build(vendor)?.output.value.clone());
         let output = output.ok_or("The build is gone.")?;
         let bytes = server::entry_bytes(&output.request, vendor, self.bundle, self.entry).await;

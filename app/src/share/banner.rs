@@ -1,0 +1,93 @@
+//! Opens the link in the address, and says above the page what is on screen.
+
+use leptos::ev;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use offload::link::Link;
+use offload::scene::Frozen;
+use wasm_bindgen::JsValue;
+
+use super::id_in_address;
+use super::rerun::RunAgain;
+use crate::server::http;
+use crate::state::{OpenedLink, Page, Shared};
+
+#[component]
+pub fn Banner(page: Page, id: String) -> impl IntoView {
+    let opened = RwSignal::new(None);
+    spawn_local(async move {
+        // Should this fail, the server's rendering of the link stays on screen.
+        let Ok(mut link) = http::get::<Link>(&format!("/api/v1/links/{id}?highlight=true")).await
+        else {
+            return;
+        };
+        let created = std::mem::take(&mut link.created);
+        page.link.set(Some(OpenedLink {
+            id: link.id.clone(),
+            pointer: link.layout.pointer.clone(),
+            entry: link.entry.take().map(Shared::from),
+        }));
+        let frozen = Frozen::from(link);
+        if let Ok(Some(rendering)) = document().query_selector(".static-link") {
+            rendering.remove();
+        }
+        page.open(
+            frozen.scene.clone(),
+            frozen.reports.iter().cloned().map(Some).collect(),
+        );
+        opened.set(Some((id, created, Shared::from(frozen))));
+    });
+    let is_visiting = page.setting(|workspace| workspace.own.is_some());
+    move || {
+        let (id, created, frozen) = opened.get()?;
+        fork_address(page);
+        Some(view! { <Bar page id created frozen shown=is_visiting /> })
+    }
+}
+
+/// Once the page is no longer the link, neither is its address. Back leads to the link again.
+fn fork_address(page: Page) {
+    Effect::new(move || {
+        if !page.frozen.get() && id_in_address().is_some() {
+            let history = window().history();
+            let _ = history.and_then(|it| it.push_state_with_url(&JsValue::NULL, "", Some("/")));
+            document().set_title("Offload Explorer");
+        }
+    });
+    window_event_listener(ev::popstate, move |_| {
+        if id_in_address().is_some() && !page.frozen.get_untracked() {
+            let _ = location().reload();
+        }
+    });
+}
+
+#[component]
+fn Bar(
+    page: Page,
+    id: String,
+    created: String,
+    frozen: Shared<Frozen>,
+    shown: Memo<bool>,
+) -> impl IntoView {
+    let toolchains = frozen.toolchains.iter();
+    let versions = toolchains
+        .clone()
+        .map(|it| it.versions())
+        .collect::<Vec<_>>()
+        .join("; ");
+    let identities = toolchains.map(|it| format!("{}: {}", it.id, it.identity));
+    let identities = identities.collect::<Vec<_>>().join("\n");
+    view! {
+        <section class="link-banner" aria-label="Link" hidden=move || !shown.get() data-frozen=move || page.frozen.get().to_string()>
+            <p title=identities>
+                <strong>{move || if page.frozen.get() { "Frozen link" } else { "Your copy" }}</strong>
+                <span hidden=move || page.frozen.get()>
+                    " of "<a href=format!("/s/{id}")>"the link"</a>
+                </span>
+                {format!(" made on {created} with {versions}.")}
+                <span hidden=move || !page.frozen.get()>" Editing makes a copy."</span>
+            </p>
+            <RunAgain page frozen />
+        </section>
+    }
+}
