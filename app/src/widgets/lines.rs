@@ -11,7 +11,7 @@ use super::buttons::fill_clipboard;
 use super::{Rows, count};
 use crate::state::Shared;
 
-const LINE_HEIGHT: u8 = 18;
+pub const LINE_HEIGHT: u8 = 18;
 /// An initialised array is one line of PTX, and can take seconds to lay out.
 const LONGEST_LINE: usize = 4000;
 
@@ -26,8 +26,29 @@ pub struct PlainText {
     lines: Vec<Range<usize>>,
 }
 
-/// A stretch of a line, and its class.
-type Piece = (String, Option<&'static str>);
+/// A stretch of a line that looks the same throughout.
+#[derive(Clone, PartialEq)]
+pub struct Piece {
+    text: String,
+    class: Option<&'static str>,
+    is_found: bool,
+}
+
+impl Piece {
+    pub fn remark(text: String) -> Self {
+        Self {
+            text,
+            class: Some("comment"),
+            is_found: false,
+        }
+    }
+}
+
+/// The elements of a line. An edit changes few lines, and only those are touched.
+pub fn drawn(pieces: Memo<Vec<Piece>>) -> impl IntoView {
+    let span = |it: Piece| view! { <span class=it.class data-found=it.is_found>{it.text}</span> };
+    move || pieces.get().into_iter().map(span).collect_view()
+}
 
 impl Text {
     pub fn plain(text: &str) -> Self {
@@ -58,37 +79,45 @@ impl Text {
         }
     }
 
-    fn pieces(&self, index: usize) -> Option<Vec<Piece>> {
-        let (text, spans) = match self {
+        /// A line's text and its highlighting.
+    pub fn line(&self, index: usize) -> Option<(&str, &[[u32; 3]])> {
+        Some(match self {
             Self::Filtered(listing) => {
                 let Line { text, spans, .. } = listing.lines.get(index)?;
-                (&**text, &**spans)
+                (text, spans)
             }
-            Self::Plain(plain) => (&plain.text[plain.lines.get(index)?.clone()], &[][..]),
-        };
-        let (text, rest) = text.split_at(text.floor_char_boundary(LONGEST_LINE));
-        let mut pieces = Vec::new();
-        let mut done = 0;
-        for span in spans {
-            let [start, end, token] = span.map(|number| number as usize);
-            let (Some(gap), Some(word)) = (text.get(done..start), text.get(start..end)) else {
-                break;
-            };
-            pieces.push((gap.to_owned(), None));
-            pieces.push((word.to_owned(), TOKENS.get(token).copied()));
-            done = end;
-        }
-        pieces.push((text[done..].to_owned(), None));
-        if !rest.is_empty() {
-            let more = count(rest.len(), "more byte");
-            pieces.push((
-                format!(" … {more}, which copying includes"),
-                Some("comment"),
-            ));
-        }
-        pieces.retain(|(text, _)| !text.is_empty());
-        Some(pieces)
+            Self::Plain(plain) => (&plain.text[plain.lines.get(index)?.clone()], &[]),
+        })
     }
+}
+
+/// Cuts a line at its highlighting, and at the stretches that a search `found`, which are in order.
+pub fn pieces(text: &str, spans: &[[u32; 3]], found: impl Iterator<Item = Range<usize>>) -> Vec<Piece> {
+    let (text, rest) = text.split_at(text.floor_char_boundary(LONGEST_LINE));
+    let spans = spans.iter().map(|span| span.map(|number| number as usize));
+    let (mut spans, mut found) = (spans.peekable(), found.peekable());
+    let mut pieces = Vec::new();
+    let mut done = 0;
+    while done < text.len() {
+        while spans.next_if(|span| span[1] <= done).is_some() {}
+        while found.next_if(|range| range.end <= done).is_some() {}
+        let [start, end, token] = spans.peek().copied().unwrap_or([usize::MAX; 3]);
+        let mark = found.peek().cloned().unwrap_or(usize::MAX..usize::MAX);
+        let edges = [start, end, mark.start, mark.end].into_iter();
+        let next = edges.filter(|&it| it > done).fold(text.len(), usize::min);
+        let next = text.ceil_char_boundary(next);
+        pieces.push(Piece {
+            text: text[done..next].into(),
+            class: TOKENS.get(token).copied().filter(|_| start <= done),
+            is_found: mark.start <= done,
+        });
+        done = next;
+    }
+    if !rest.is_empty() {
+        let more = count(rest.len(), "more byte");
+        pieces.push(Piece::remark(format!(" … {more}, which copying includes")));
+    }
+    pieces
 }
 
 #[component]
@@ -99,14 +128,16 @@ pub fn Lines(
 ) -> impl IntoView {
     let count = Signal::derive(move || text.read().as_ref().map_or(0, Text::line_count));
     let row = move |index: usize| {
-        // An edit changes few lines, and only those are touched.
-        let pieces = Memo::new(move |_| text.read().as_ref().and_then(|text| text.pieces(index)));
-        let span = |(text, class): Piece| view! { <span class=class>{text}</span> };
-        let spans = move || pieces.get().into_iter().flatten().map(span).collect_view();
-        view! { <div class="line">{spans}</div> }.into_any()
+                let pieces = Memo::new(move |_| {
+            let text = text.read();
+            let line = text.as_ref().and_then(|text| text.line(index));
+            let (text, spans) = line.unwrap_or_default();
+            pieces(text, spans, std::iter::empty())
+        });
+        view! { <div class="line">{drawn(pieces)}</div> }.into_any()
     };
 
-    // The browser can select only the lines that exist, so "select all" is remembered for the copy.
+// The browser can select only the lines that exist, so "select all" is remembered for the copy.
     let frame = NodeRef::<Div>::new();
     let all_selected = RwSignal::new(false);
     let on_key = move |event: KeyboardEvent| {

@@ -25,7 +25,9 @@ struct Window {
     /// Where the first of them stands.
     top: f64,
     /// Of the whole list.
-    height: f64,
+        height: f64,
+    /// How much of the list is above the top edge.
+    above: f64,
 }
 
 impl Window {
@@ -40,8 +42,101 @@ impl Window {
         Self {
             rows: first..end.min(count),
             top: first as f64 * row_height - skipped,
+above: scrolled + skipped,
             height,
         }
+    }
+}
+
+/// Tells which rows are in sight, and brings others there.
+#[derive(Clone, Copy)]
+pub struct Scroller {
+    element: NodeRef<Div>,
+    viewport: RwSignal<Viewport>,
+    count: Signal<usize>,
+    row_height: f64,
+    /// Notified when the user has scrolled up or down, but not when we did.
+    pub scrolled: Trigger,
+}
+
+impl Scroller {
+    pub fn new(count: Signal<usize>, row_height: u8) -> Self {
+        Self {
+            element: NodeRef::new(),
+            viewport: RwSignal::default(),
+            count,
+            row_height: row_height.into(),
+            scrolled: Trigger::new(),
+        }
+    }
+
+    fn window(self) -> Window {
+        Window::new(self.count.get(), self.row_height, self.viewport.get())
+    }
+
+    /// The rows that are at least half in sight.
+    pub fn in_sight(self) -> Range<usize> {
+        let (above, height) = (self.window().above, self.viewport.get().height);
+        let row = |pixels: f64| (pixels / self.row_height).round() as usize;
+        row(above)..row(above + height - self.row_height / 2.0).min(self.count.get())
+    }
+
+    /// Pixels from the top edge to a row, and from that row's foot to the bottom edge.
+    pub fn room_around(self, row: usize) -> (f64, f64) {
+        let top = row as f64 * self.row_height - self.window().above;
+        (top, self.viewport.get().height - top - self.row_height)
+    }
+
+    pub fn put_at_top(self, row: usize) {
+        self.scroll(move |_| Some(row));
+    }
+
+    /// Scrolls to a row that is out of sight: just enough if it is next to the edge.
+    pub fn reveal(self, row: usize) {
+        self.scroll(move |seen| match row {
+            _ if seen.contains(&row) => None,
+            _ if row + 1 == seen.start => Some(row),
+            _ if row == seen.end => Some(seen.start + 1),
+            _ => Some(row.saturating_sub(seen.len() / 3)),
+        });
+    }
+
+    pub fn focus(self) {
+        if let Some(element) = self.element.get_untracked() {
+            _ = element.focus();
+        }
+    }
+
+    /// Waits for the next frame, by when the list has its new length.
+    fn scroll(self, top_row: impl FnOnce(Range<usize>) -> Option<usize> + 'static) {
+        request_animation_frame(move || {
+            let Some(Some(element)) = self.element.try_get_untracked() else {
+                return;
+            };
+            self.measure();
+            if let Some(row) = top_row(self.in_sight()) {
+                let full = self.count.get() as f64 * self.row_height;
+                let seen = self.viewport.get().height;
+                let scale = (full.min(TALLEST) - seen) / (full - seen).max(1.0);
+                element.set_scroll_top((row as f64 * self.row_height * scale) as i32);
+                self.measure();
+            }
+        });
+    }
+
+    /// Says whether the user moved the list since it was last measured.
+    fn measure(self) -> bool {
+        let Some(Some(element)) = self.element.try_get_untracked() else {
+            return false;
+        };
+        let (last, height) = (self.viewport.get_untracked(), element.client_height());
+        let top = element.scroll_top().into();
+        self.viewport.set(Viewport {
+            top,
+            height: height.into(),
+        });
+        // A list that gets shorter is moved by the browser.
+        top != last.top && last.top <= (element.scroll_height() - height + 1).into()
     }
 }
 
@@ -58,21 +153,21 @@ pub fn Rows(
     /// Stays above the rows.
     #[prop(optional)]
     head: Option<AnyView>,
+    /// Made for the same `count` and `row_height`.
+    #[prop(optional)]
+    scroller: Option<Scroller>,
 ) -> impl IntoView {
-    let scroller = NodeRef::<Div>::new();
-    let viewport = RwSignal::new(Viewport::default());
-    let measure = move || {
-        if let Some(Some(scroller)) = scroller.try_get_untracked() {
-            viewport.set(Viewport {
-                top: scroller.scroll_top().into(),
-                height: scroller.client_height().into(),
-            });
+    let scroller = scroller.unwrap_or_else(|| Scroller::new(count, row_height));
+    let element = scroller.element;
+    let watch = StoredValue::new_local(None);
+    element.on_load(move |it| watch.set_value(SizeWatch::new(&it, move || _ = scroller.measure())));
+    let on_scroll = move |_| {
+        if scroller.measure() {
+            scroller.scrolled.notify();
         }
     };
-    let watch = StoredValue::new_local(None);
-    scroller.on_load(move |scroller| watch.set_value(SizeWatch::new(&scroller, measure)));
 
-    let window = Memo::new(move |_| Window::new(count.get(), row_height.into(), viewport.get()));
+    let window = Memo::new(move |_| scroller.window());
     let pixels = |length: f64| format!("{}px", length as i32);
     view! {
         <div
@@ -81,8 +176,8 @@ pub fn Rows(
             role="group"
             aria-label=label
             tabindex="0"
-            node_ref=scroller
-            on:scroll=move |_| measure()
+            node_ref=element
+            on:scroll=on_scroll
         >
             {head}
             <div class="extent" style:height=move || pixels(window.read().height)>

@@ -1,5 +1,6 @@
 //! Compiler output as people want to read it: filtered, demangled and tied to source lines.
 
+mod anchor;
 mod assembly;
 mod callees;
 mod disassembly;
@@ -10,12 +11,14 @@ mod locations;
 mod ptx;
 mod register;
 mod roles;
+pub mod search;
 #[cfg(test)]
 mod tests;
 
 pub use disassembly::disassembly;
 pub(crate) use gcn::descriptors;
 
+pub use anchor::Anchor;
 pub use register::Register;
 
 use crate::report::{Filters, Kernel, Line, Listing, Syntax};

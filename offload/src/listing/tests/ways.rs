@@ -198,3 +198,33 @@ fn every_index_of_a_damaged_listing_is_in_range() {
         }
     }
 }
+
+#[test]
+fn search_overlooks_case_and_padding() {
+    let found = |text: &'static str, query| {
+        Vec::from_iter(search::occurrences(text, query).map(|range| &text[range]))
+    };
+    assert_eq!(found("  ld.f32   %f1", " LD.F32 %f"), ["ld.f32   %f"]);
+    assert_eq!(found("aaa größe", "aa"), ["aa"]);
+    assert_eq!(found("größe größe", "öß"), ["öß"; 2]);
+    assert!(found("a b", "ab").is_empty() && found("a b", " ").is_empty());
+}
+
+#[test]
+fn an_anchor_is_found_in_its_own_listing_and_by_source_line_in_another() {
+    let (ptx, gcn) = (listing(PTX), listing(GCN));
+    for (one, other) in [(&ptx, &gcn), (&gcn, &ptx)] {
+        for function in &one.functions {
+            for index in function.lines() {
+                let anchor = Anchor::at(one, index).unwrap();
+                assert_eq!(anchor.find_in(one), Some(index));
+                let there = anchor.find_in(other).unwrap();
+                assert_eq!(other.function_at(there).unwrap().symbol, function.symbol);
+                if let Some(line) = one.lines[index].source_line {
+                    assert_eq!(other.lines[there].source_line, Some(line));
+                }
+            }
+        }
+    }
+    assert_eq!(Anchor::at(&ptx, 0), None);
+}

@@ -1,0 +1,61 @@
+//! Columns that scroll together, by source line.
+
+use leptos::prelude::*;
+use offload::listing::Anchor;
+
+use super::viewer::Viewer;
+use crate::state::ColumnId;
+
+/// Where the user scrolled a column to.
+#[derive(Clone)]
+pub struct Lead {
+    column: ColumnId,
+    /// `None` for the very top.
+    anchor: Option<Anchor>,
+    /// Rows between the top edge and the anchor.
+    above: usize,
+}
+
+pub fn scroll_together(viewer: Viewer) {
+    let on_scroll = move |_: &(), _: Option<&()>, _| {
+        viewer.card.set(None);
+        let (sheet, rows) = (viewer.sheet.get(), viewer.scroller.in_sight());
+        let is_mapped = |&row: &usize| sheet.own(row).is_some_and(|it| it.1.source_line.is_some());
+        let row = match rows.start {
+            0 => 0,
+            top => rows.clone().find(is_mapped).unwrap_or(top),
+        };
+        lead(viewer, row, row - rows.start);
+    };
+    Effect::watch(move || viewer.scroller.scrolled.track(), on_scroll, false);
+
+    let leads = viewer.page.mapping.lead;
+    let on_lead = move |_: &(), _: Option<&()>, _| {
+        let lead = leads.get().filter(|lead| lead.column != viewer.id)?;
+        let sheet = viewer.sheet.get();
+        let listing = sheet.listing()?;
+        let row = match lead.anchor {
+            Some(anchor) => sheet.row_of(anchor.find_in(listing)?),
+            None => 0,
+        };
+        viewer.scroller.put_at_top(row.saturating_sub(lead.above));
+        Some(())
+    };
+    Effect::watch(move || leads.track(), on_lead, false);
+}
+
+/// Has the other columns put what answers to `row` as far below their top edge.
+pub fn lead(viewer: Viewer, row: usize, above: usize) {
+    let (page, sheet) = (viewer.page, viewer.sheet.get());
+    let Some(listing) = sheet.listing() else {
+        return;
+    };
+    let anchor = sheet.line_in(row).and_then(|it| Anchor::at(listing, it));
+    if page.workspace.read().scroll_together && (anchor.is_some() || row == 0) {
+        page.mapping.lead.set(Some(Lead {
+            column: viewer.id,
+            anchor,
+            above,
+        }));
+    }
+}
