@@ -14,6 +14,7 @@ pub mod event;
 pub mod examples;
 pub mod files;
 pub mod flags;
+pub mod glossary;
 #[cfg(feature = "highlight")]
 pub mod highlight;
 mod ir;
@@ -22,7 +23,9 @@ pub mod limits;
 pub mod link;
 pub mod listing;
 pub mod load;
+pub mod number;
 pub mod output_mode;
+pub mod remarks;
 pub mod report;
 pub mod request;
 pub mod resources;

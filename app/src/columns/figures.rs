@@ -44,7 +44,7 @@ fn registers(kernels: &[Kernel], vendor: Option<Vendor>) -> Option<Figure> {
     let known = || {
         kernels
             .iter()
-            .filter_map(|it| Some((&it.name, it.resources?)))
+            .filter_map(|it| Some((&it.name, it.resources.as_ref()?)))
     };
     let most = known().map(|(_, it)| it.registers).max()?;
     let differ = known().any(|(_, it)| it.registers != most);

@@ -1,5 +1,6 @@
 //! How values are spelled on the page.
 
+pub use offload::number::grouped;
 use offload::report::DenormalMode;
 use offload::request::Language;
 
@@ -18,14 +19,6 @@ pub fn mode_name(mode: DenormalMode) -> &'static str {
         DenormalMode::PositiveZero => "positive-zero",
         DenormalMode::Dynamic => "dynamic",
         DenormalMode::Unknown => "unknown",
-    }
-}
-
-/// `1,234,567`
-pub fn grouped(number: u64) -> String {
-    match number {
-        ..1000 => number.to_string(),
-        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
     }
 }
 

@@ -113,7 +113,7 @@ fn listing(out: &mut impl Write, listing: &Listing) -> io::Result<()> {
 
 fn resources(out: &mut impl Write, target: &Target) -> io::Result<()> {
     let rows = target.kernels.iter().map(|kernel| {
-        let figures = kernel.resources.map(|used| {
+        let figures = kernel.resources.as_ref().map(|used| {
             [used.registers.into(), used.shared_bytes, used.scratch_bytes]
                 .map(|figure| figure.to_string())
         });

@@ -1,5 +1,6 @@
 //! An installed toolchain, and the commands that it is given.
 
+pub mod assembler;
 pub mod bridge;
 mod command;
 mod driver;

@@ -94,7 +94,7 @@ pub(super) fn kernels(elf: &Elf) -> Result<Vec<StoredKernel>> {
             shared_bytes.insert(section.info, section.size);
         }
     }
-    let symbols = elf.symbols(|info, other| info & 0xf == 2 && other & KERNEL != 0)?;
+    let symbols = elf.symbols(is_kernel)?;
     let defined = symbols.into_iter().filter(|symbol| symbol.section != 0);
     Ok(defined
         .map(|symbol| {
@@ -115,6 +115,22 @@ pub(super) fn kernels(elf: &Elf) -> Result<Vec<StoredKernel>> {
             }
         })
         .collect())
+}
+
+fn is_kernel(info: u8, other: u8) -> bool {
+    info & 0xf == 2 && other & KERNEL != 0
+}
+
+/// The size of each kernel's code section, by symbol; none if the cubin cannot be read.
+pub(crate) fn code_sizes(cubin: &[u8]) -> BTreeMap<String, u64> {
+    let sizes = Elf::read(Region::whole(&cubin)).and_then(|elf| {
+        let sized = elf.symbols(is_kernel)?.into_iter().filter_map(|symbol| {
+            let section = elf.sections.get(usize::from(symbol.section))?;
+            Some((symbol.name, section.size))
+        });
+        Ok(sized.collect())
+    });
+    sizes.unwrap_or_default()
 }
 
 /// An attribute is a format byte, its number, and two bytes: its value or, in format 4, the length

@@ -30,6 +30,7 @@ mod source;
 mod summary;
 mod wording;
 
+pub(crate) use cubin::code_sizes;
 pub use entry_id::explain;
 pub use extract::{describe, extract, extract_each};
 pub use file_format::file_format;

@@ -23,12 +23,15 @@ const NAMES: &str = include_str!("names.yaml");
 
 static PTX: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(&[include_str!("ptx.yaml"), NAMES]));
 static GCN: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(&[include_str!("gcn.yaml"), NAMES]));
+static SASS: LazyLock<Grammar> =
+    LazyLock::new(|| Grammar::new(&[include_str!("sass.yaml"), NAMES]));
 static LLVM: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(&[include_str!("llvm.yaml")]));
 
 /// Fills the `spans` of every line.
 pub fn apply(listing: &mut Listing) {
     let grammar = match listing.syntax {
         Syntax::Ptx => &*PTX,
+        Syntax::Disassembly if listing.raw.contains("\t.elftype\t") => &*SASS,
         Syntax::Gcn | Syntax::Disassembly => &*GCN,
         Syntax::Llvm => &*LLVM,
         Syntax::Text => return,
@@ -42,6 +45,12 @@ pub fn apply(listing: &mut Listing) {
             text.bytes()
                 .map(|b| if b.is_ascii_digit() { b'0' } else { b }),
         );
+        // Every address and encoding differs, and is a comment whatever it holds.
+        if listing.syntax == Syntax::Disassembly
+            && let Some(note) = text.find(" // ")
+        {
+            shape[note + 3..].fill(b' ');
+        }
         line.spans = match known.get(&shape) {
             Some(spans) => spans.clone(),
             None => {

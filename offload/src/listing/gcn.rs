@@ -210,30 +210,8 @@ pub fn descriptors(raw: &str) -> HashMap<&str, DescriptorModes> {
 }
 
 pub fn kernels(raw: &str) -> Vec<(String, Option<Resources>)> {
-    let resources = resources(raw);
+    let mut resources = crate::resources::from_gcn(raw);
     descriptor_blocks(raw)
-        .map(|(symbol, _)| (symbol.to_owned(), resources.get(symbol).copied()))
-        .collect()
-}
-
-/// Reads the YAML metadata, which stays numeric where the comments turn into expressions.
-fn resources(raw: &str) -> HashMap<&str, Resources> {
-    let start = memmem::rfind(raw.as_bytes(), b"\namdhsa.kernels:").unwrap_or(raw.len());
-    raw[start..]
-        .split("\n  - ")
-        .filter_map(|kernel| {
-            // An argument's keys are indented further, and so never match.
-            let field = |key: &str| {
-                let mut lines = kernel.lines().map(|l| l.strip_prefix("    ").unwrap_or(l));
-                let value = lines.find_map(|line| line.strip_prefix(key))?;
-                Some(value.trim_ascii().trim_matches(['"', '\'']))
-            };
-            let resources = Resources {
-                registers: field(".vgpr_count:")?.parse().ok()?,
-                shared_bytes: field(".group_segment_fixed_size:")?.parse().ok()?,
-                scratch_bytes: field(".private_segment_fixed_size:")?.parse().ok()?,
-            };
-            Some((field(".symbol:")?.strip_suffix(".kd")?, resources))
-        })
+        .map(|(symbol, _)| (symbol.to_owned(), resources.remove(symbol)))
         .collect()
 }

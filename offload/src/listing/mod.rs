@@ -4,10 +4,14 @@ mod anchor;
 mod assembly;
 mod callees;
 mod disassembly;
+pub(crate) mod dump;
 mod filtered;
 mod gcn;
 mod llvm;
 mod locations;
+#[cfg(test)]
+mod machine_tests;
+mod origins;
 mod ptx;
 mod register;
 mod roles;
@@ -15,7 +19,7 @@ pub mod search;
 #[cfg(test)]
 mod tests;
 
-pub use disassembly::disassembly;
+pub use disassembly::{disassembly, machine};
 pub(crate) use gcn::descriptors;
 
 pub use anchor::Anchor;

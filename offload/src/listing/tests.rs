@@ -2,7 +2,6 @@ mod ways;
 
 use super::filtered::DEMANGLED_BYTES;
 use super::*;
-use crate::report::Resources;
 use crate::samples::{self, GCN, IR, PTX};
 
 fn listing(raw: &str) -> Listing {
@@ -187,11 +186,9 @@ fn a_listing_without_code_says_why() {
 
 #[test]
 fn kernels_are_named_and_amd_ones_measured() {
-    let measured = Resources {
-        registers: 2,
-        shared_bytes: 0,
-        scratch_bytes: 0,
-    };
+    let measured = crate::resources::from_gcn(GCN)
+        .remove("_Z4fillILi3EEvPfi")
+        .unwrap();
     for (raw, resources) in [(PTX, None), (GCN, Some(measured)), (IR, None)] {
         let fill = Kernel {
             name: "fill<3>".to_owned(),

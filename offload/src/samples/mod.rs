@@ -22,6 +22,11 @@ pub const PTX: &str = include_str!("fill.ptx");
 pub const GCN: &str = include_str!("fill.s");
 pub const IR: &str = include_str!("fill.ll");
 
+/// `nvdisasm -c -gp` on the cubin of `PTX`.
+pub const SASS: &str = include_str!("fill.sass");
+/// `llvm-objdump` on the code object of `GCN`, with less padding.
+pub const OBJDUMP: &str = include_str!("fill.objdump");
+
 pub fn names() -> Names {
     [
         ("_Z4halff", "half(float)"),

@@ -192,6 +192,7 @@ impl Column {
         let key = (
             self.unit(Product::Assembly),
             view,
+            view == View::Resources && self.plan.views.contains(&View::Machine),
             self.plan.highlight,
             self.plan.filters,
         );

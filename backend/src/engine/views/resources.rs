@@ -1,78 +1,61 @@
-//! The `resources` view.
+//! The `resources` view. AMD's figures came with the listing; NVIDIA's take a run of ptxas.
 
 use anyhow::Result;
 use offload::event::{Content, Detail};
-use offload::output_mode::OBJECT_FILE;
-use offload::report::{Run, Step};
-use offload::resources;
+use offload::report::{Kernel, Run, Step};
+use offload::request::View;
+use offload::resources::{self, Ptxas};
 use offload::target::Vendor;
 
-use super::Column;
-use crate::engine::lanes::Lane;
+use super::{Column, off_thread};
 use crate::engine::unit;
-use crate::sandbox::File;
-use crate::toolchain::Product;
 
 impl Column {
     pub(super) async fn resources(self) -> Result<Option<Detail>> {
+        // nvdisasm takes several times as long as ptxas, so it is not run for this view alone.
+        let reads_sass = self.plan.views.contains(&View::Machine);
+        let measured = self.measure(reads_sass).await?;
+        Ok(measured.map(|(step, kernels)| Detail {
+            step,
+            content: kernels.map(Content::Kernels),
+        }))
+    }
+
+    /// The run of ptxas, and the kernels if it succeeded. `None` if it has nothing to measure.
+    pub(super) async fn measure(
+        &self,
+        reads_sass: bool,
+    ) -> Result<Option<(Step, Option<Vec<Kernel>>)>> {
         let is_ptx = self.passes.vendor == Vendor::Nvidia
             && !self.assembly().stdout.starts_with("; ModuleID");
         if !is_ptx || self.target().kernels.is_empty() {
             return Ok(None);
         }
-        self.ptxas().await.map(Some)
-    }
-
-    /// Runs the driver's own ptxas command on the listing, rather than compile the source again.
-    async fn ptxas(self) -> Result<Detail> {
-        const PTX_FILE: &str = "a.ptx";
-        let (runner, unit) = (self.engine.runner.clone(), self.unit(Product::DeviceObject));
-        let jobs = runner.jobs(&unit).await?;
-        let commands = jobs.iter().flat_map(|jobs| &jobs.commands);
-        let Some(mut command) = commands
-            .into_iter()
-            .find(|command| command[0].ends_with("/ptxas"))
-            .cloned()
-        else {
-            let diagnostics = vec![unit::error(
-                "with these flags the driver does not run ptxas".into(),
-            )];
-            return Ok(Detail {
-                step: Step {
-                    name: "ptxas".into(),
-                    run: Run {
-                        diagnostics,
-                        ..Run::default()
-                    },
-                },
-                content: None,
-            });
+        let mut tools = self.machine_tools().await?;
+        tools.truncate(1 + usize::from(reads_sass));
+        let mut chain = self.run_chain(tools).await?.into_iter();
+        let Some(ptxas) = chain.next() else {
+            let message = "with these flags the driver does not run ptxas";
+            let run = Run {
+                diagnostics: vec![unit::error(message.into())],
+                ..Run::default()
+            };
+            let name = "ptxas".into();
+            return Ok(Some((Step { name, run }, None)));
         };
-        if let Some(output) = command.iter().position(|word| word == "--output-file") {
-            command.splice(
-                output + 1..command.len().min(output + 3),
-                [OBJECT_FILE, PTX_FILE].map(String::from),
-            );
-        }
-        command.push("-v".into());
-
-        let assembly = self.assembly();
-        let shown = unit.driver.show(&command);
-        let job = unit
-            .driver
-            .job(command, vec![File::new(PTX_FILE, assembly.stdout.as_str())]);
-        let output = runner.run(&unit.driver, job, Lane::Detail).await?;
-        Ok(Detail {
-            content: output.ok().then(|| {
-                Content::Kernels(resources::from_ptxas(
-                    &output.stderr,
-                    &self.target().kernels,
-                ))
-            }),
-            step: Step {
-                name: "ptxas".into(),
-                run: output.report(shown, &[], &runner.sandbox.limits),
-            },
+        let (this, nvdisasm) = (self.clone(), chain.find(|ran| ran.output.ok()));
+        off_thread(move || {
+            let mut options = ptxas.tool.command.iter().map(String::as_str);
+            let run = Ptxas {
+                ptx: &this.assembly().stdout,
+                stderr: &ptxas.output.stderr,
+                cubin: ptxas.written(),
+                relocatable: options.any(|word| matches!(word, "-c" | "--compile-only")),
+                sass: nvdisasm.as_ref().map(|ran| ran.output.stdout.as_str()),
+            };
+            let kernels = || resources::from_ptxas(run, &this.target().kernels);
+            Some((this.step(&ptxas), ptxas.output.ok().then(kernels)))
         })
+        .await
     }
 }
