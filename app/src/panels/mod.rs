@@ -1,7 +1,7 @@
 //! The tables below the columns.
 
 mod bundles;
-mod denormal_rows;
+
 mod denormals;
 
 use leptos::prelude::*;

@@ -11,6 +11,7 @@ mod workshop;
 mod binaries;
 mod bundles;
 mod columns;
+mod denormals;
 mod editing;
 mod long_listings;
 mod messages;
