@@ -18,6 +18,17 @@ pub fn Notices(page: Page) -> impl IntoView {
     }
 }
 
+/// Stands in for a view that a link's report was made without.
+pub fn not_stored(page: Page) -> AnyView {
+    let view = view! {
+        <p class="body empty not-stored">
+            "This view was not stored with the link."
+            <Button label="Compile it" on_press=move || page.run_again() />
+        </p>
+    };
+    view.into_any()
+}
+
 fn notice(class: &'static str, title: String, text: String, actions: impl IntoAny) -> AnyView {
     fn build(class: &'static str, title: String, text: String, actions: AnyView) -> AnyView {
         let view = view! {

@@ -8,7 +8,8 @@ use super::log::{Log, target_problems};
 use super::tabs::Tabs;
 use super::twins::Twins;
 use super::{ColumnOf, keys, options};
-use crate::widgets::{Button, Edge, Problems, Splitter, lazy};
+use crate::notices::not_stored;
+use crate::widgets::{Edge, Problems, Splitter, lazy};
 
 #[component]
 pub fn Column(of: ColumnOf, twins: Twins) -> impl IntoView {
@@ -25,13 +26,7 @@ pub fn Column(of: ColumnOf, twins: Twins) -> impl IntoView {
     // Each view is built anew, so that it opens at its top.
     let body = move || match shown.get() {
         None => view! { <Log of /> }.into_any(),
-        Some(_) if lacking.get() => view! {
-            <p class="body empty not-stored">
-                "This view was not stored with the link."
-                <Button label="Compile it" on_press=move || page.run_again() />
-            </p>
-        }
-        .into_any(),
+        Some(_) if lacking.get() => not_stored(page),
         Some(view) => view! { <ColumnListing page id view /> }.into_any(),
     };
     view! {

@@ -20,8 +20,8 @@ pub fn handle(of: ColumnOf, options_open: RwSignal<bool>, event: &KeyboardEvent)
                 enter(page, other);
             }
         }
-        Some('[') => turn_tab(of, -1),
-        Some(']') => turn_tab(of, 1),
+        Some('T') => turn_tab(of, -1),
+        Some('t') => turn_tab(of, 1),
         Some('<') => step(of, -1),
         Some('>') => step(of, 1),
         Some('o') => *options_open.write() ^= true,

@@ -8,7 +8,7 @@ use crate::widgets::{Button, Loaded, wasm_split};
 /// Keys, parted by spaces, and what they do.
 type Shortcut = (&'static str, &'static str);
 
-const GROUPS: [(&str, &[Shortcut]); 4] = [
+const GROUPS: [(&str, &[Shortcut]); 5] = [
     (
         "Anywhere",
         &[
@@ -34,11 +34,30 @@ const GROUPS: [(&str, &[Shortcut]); 4] = [
         "In a column",
         &[
             ("1…9", "Go to that column"),
-            ("[ ]", "Previous or next tab"),
+            ("T Shift+T", "Next or previous tab"),
             ("< >", "Move it left or right"),
-            ("o", "Its options: flags, toolchain, diff, pin"),
-            ("b", "Add a pinned baseline, and diff against it"),
+            ("O", "Its options: flags, toolchain, diff, pin"),
+            ("B", "Add a pinned baseline, and diff against it"),
             ("Shift+X", "Close it"),
+        ],
+    ),
+    (
+        "In a listing",
+        &[
+            (
+                "↑ ↓ Home End",
+                "Select a line and show its source; Shift extends",
+            ),
+            ("Enter", "Follow a branch or call, or fold a function"),
+            ("Backspace", "Go back"),
+            ("F", "Pick a function"),
+            ("/ Ctrl+F", "Find"),
+            ("R", "Mark the uses of the line's next register"),
+            ("N Shift+N", "Next or previous match or use"),
+            ("] [", "Next or previous change of a diff"),
+            ("I", "Explain the instruction"),
+            ("Ctrl+A Ctrl+C", "Select all; copy the selected lines"),
+            ("Esc", "Clear the selection"),
         ],
     ),
     (

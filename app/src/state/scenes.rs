@@ -54,6 +54,9 @@ impl Page {
             diff_against: column.diff_against.and_then(|id| workspace.position(id)),
             blind: column.blind,
         };
+        let is_in_sight = |pointer: &Pointer| {
+            !matches!(pointer, Pointer::Entry { .. }) || workspace.panel == Some(PanelTab::Contents)
+        };
         let layout = Layout {
             columns: workspace.columns.iter().map(layout).collect(),
             panel: Some(match workspace.panel {
@@ -62,7 +65,7 @@ impl Page {
                 Some(PanelTab::Load) => Panel::Load,
                 Some(PanelTab::Jobs) => Panel::Jobs,
             }),
-            pointer: self.pointer.get_untracked(),
+            pointer: self.pointer.get_untracked().filter(is_in_sight),
             devices: workspace.devices.clone(),
             library_functions: workspace.library_functions_shown,
         };

@@ -8,9 +8,12 @@ mod support;
 #[path = "../product/inspect/workshop.rs"]
 mod workshop;
 
+mod accessibility;
+mod arranging;
 mod binaries;
 mod bundles;
 mod columns;
+mod comparison;
 mod denormals;
 mod editing;
 mod long_listings;

@@ -41,6 +41,11 @@ pub fn column(arch: &str) -> String {
     format!(".column[data-arch=\"{arch}\"]")
 }
 
+/// Counts from 1.
+pub fn nth_column(position: usize) -> String {
+    format!(".column:nth-child({position})")
+}
+
 impl Page {
     /// A first visit, with everything answered.
     pub fn open() -> Self {
@@ -109,6 +114,16 @@ impl Page {
         self.eval("$$('.column').map(c => `${c.dataset.arch}=${c.dataset.state}`).join(' ')")
     }
 
+    /// The columns' labels, from left to right.
+    pub fn labels(&self) -> Value {
+        self.eval("$$('.column').map(c => c.ariaLabel).join(', ')")
+    }
+
+    pub fn open_options(&self, label: &str) {
+        self.click(&format!("[aria-label='Options of {label}']"));
+        self.wait_for("$('.options')");
+    }
+
     pub fn source(&self) -> String {
         let lines = self.eval("$$('.cm-line').map(line => line.textContent).join('\\n')");
         lines.as_str().unwrap().into()
@@ -145,9 +160,28 @@ impl Page {
     }
 
     pub fn set_flags(&self, flags: &str) {
-        self.click(".flags input");
+        self.fill(".flags input", flags);
+    }
+
+    /// Replaces a field's text in one edit.
+    pub fn fill(&self, field: &str, text: &str) {
+        self.click(field);
         self.control('a');
-        self.devtools("Input.insertText", json!({"text": flags}));
+        self.devtools("Input.insertText", json!({"text": text}));
+        self.settle();
+    }
+
+    /// Picks the option of a `select` whose text starts like this.
+    pub fn select(&self, select: &str, start: &str) {
+        self.wait_for(&format!("$({})", json!(select)));
+        self.eval(&format!(
+            "(select => {{
+                [...select.options].find(it => it.text.startsWith({})).selected = true;
+                select.dispatchEvent(new Event('change'));
+            }})($({}))",
+            json!(start),
+            json!(select)
+        ));
         self.settle();
     }
 

@@ -1,6 +1,8 @@
 //! Work survives a reload, or the page says that it will not.
 
-use crate::page::Page;
+use serde_json::json;
+
+use crate::page::{Page, column};
 
 const OWN: &str = "__global__ void k() {} // größe";
 
@@ -67,4 +69,40 @@ fn a_full_store_is_reported_until_there_is_room() {
     page.eval("localStorage.clear()");
     page.set_source(OWN);
     page.wait_for("!$('.notice')");
+}
+
+#[test]
+fn the_first_saved_form_opens_whole() {
+    let saved = json!({
+        "draft": {"language": "hip", "flags": "-O1 --offload-arch=gfx906", "source": OWN},
+        "set_aside": {"language": "cuda", "flags": "", "source": "// set aside"},
+        "toolchain": null,
+        "archs": ["gfx90a:xnack+", "gfx1100"],
+        "views": [["gfx1100", {"tab": "ir", "raw": true}], ["gfx906", {"tab": "log", "raw": false}]],
+        "library_functions_shown": true,
+        "theme": "dark",
+        "panel": "load",
+        "devices": ["gfx942 (MI300X)"],
+    });
+    let page = Page::open_after(&format!(
+        "localStorage['offload-explorer'] ??= JSON.stringify({saved});"
+    ));
+    for _ in ["as it was saved", "as it is saved now"] {
+        assert_eq!(page.source(), OWN);
+        assert_eq!(page.flags(), "-O1 --offload-arch=gfx906");
+        assert_eq!(page.last_request()["language"], "hip");
+        assert_eq!(
+            page.columns(),
+            "gfx90a:xnack+=fresh gfx1100=fresh gfx906=fresh"
+        );
+        assert_eq!(
+            page.text(".column .tabs [aria-pressed=true]"),
+            "GCN\nIR\nLog"
+        );
+        page.wait_for_text(&column("gfx1100"), "; ModuleID");
+        page.wait_for("text('.verdicts tbody code') == 'gfx942'");
+        assert_eq!(page.eval("$('.theme').value"), "dark");
+        page.wait_for("/set aside.*\"columns\"/.test(sessionStorage['offload-explorer'])");
+        page.reload();
+    }
 }

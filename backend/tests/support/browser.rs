@@ -183,6 +183,25 @@ impl Browser {
         }
     }
 
+    /// Drags from the middle of an element, this many pixels to the right.
+    pub fn drag(&self, selector: &str, distance: i64) {
+        let bounds = self.eval(&format!("$({}).getBoundingClientRect()", json!(selector)));
+        let middle = |start: &str, length: &str| {
+            (bounds[start].as_f64().unwrap() + bounds[length].as_f64().unwrap() / 2.0) as i64
+        };
+        let (x, y) = (middle("x", "width"), middle("y", "height"));
+        let steps = [
+            ("mousePressed", 0),
+            ("mouseMoved", distance),
+            ("mouseReleased", distance),
+        ];
+        for (kind, offset) in steps {
+            let event =
+                json!({"type": kind, "x": x + offset, "y": y, "button": "left", "clickCount": 1});
+            self.devtools("Input.dispatchMouseEvent", event);
+        }
+    }
+
     /// Presses keys, which may include `fantoccini::key::Key`s, in the focused element.
     pub fn press(&self, keys: &str) {
         let press = async { self.client.active_element().await?.send_keys(keys).await };

@@ -34,6 +34,9 @@ fn VendorBuild(page: Page, vendor: Vendor, body: AnyView) -> impl IntoView {
     // This comes and goes with every typo, so it stands where it moves nothing.
     let attempted = move || build.get().is_none_or(|it| !it.archs.is_empty());
     let about = move || {
+        if page.frozen.get() && build.read().is_none() {
+            return Some("not stored with the link".into());
+        }
         if !attempted() {
             return Some("not built: no architecture compiles".into());
         }

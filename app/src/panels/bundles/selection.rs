@@ -142,28 +142,36 @@ impl Selection {
         };
         let forget = move |_: &(), _: Option<&()>, _| selection.choose(None);
         Effect::watch(move || page.binary.opened.track(), forget, false);
-        let pointed = Memo::new(move |_| match *page.pointer.read() {
-            Some(Pointer::Entry { bundle, entry }) => Some((bundle, entry)),
-            _ => None,
-        });
-        // The builds may come after the pointer, and later ones must not open the entry again.
-        let place = Memo::new(move |last: Option<&Option<Place>>| {
-            let (bundle, entry) = pointed.get()?;
-            Place::in_report(page, bundle, entry).or(last.copied().flatten())
+        selection.follow_pointer();
+        selection
+    }
+
+    /// The builds may come after the pointer, and later ones must not open the entry again.
+    fn follow_pointer(self) {
+        let page = self.page;
+        let pending = RwSignal::new(None);
+        Effect::new(move || {
+            pending.set(match *page.pointer.read() {
+                Some(Pointer::Entry { bundle, entry }) => Some((bundle, entry)),
+                _ => None,
+            })
         });
         Effect::new(move || {
-            if let Some(place) = place.get() {
-                untrack(|| selection.reveal(place));
+            let place = pending
+                .get()
+                .and_then(|(bundle, entry)| Place::in_report(page, bundle, entry));
+            if let Some(place) = place {
+                pending.set(None);
+                untrack(|| self.reveal(place));
             }
         });
-        selection
     }
 
     fn reveal(self, place: Place) {
         if self.place.get() != Some(place) {
             self.choose(Some(place));
-            self.page.workspace.write().panel = Some(PanelTab::Contents);
         }
+        self.page.workspace.write().panel = Some(PanelTab::Contents);
     }
 
     /// Opens the entry, or closes it if it is open.

@@ -1,0 +1,131 @@
+//! An axe-core audit of every part of the page, in both themes.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use fantoccini::key::Key;
+use serde_json::json;
+
+use crate::page::{Page, column};
+
+/// Each violation as one line. Fading is over by then, so that colours are what they will stay.
+const VIOLATIONS: &str = "(async () => {
+    document.getAnimations().forEach(it => it instanceof CSSTransition && it.finish());
+    const { violations } = await axe.run({ resultTypes: ['violations'] });
+    return violations.flatMap(({ id, nodes }) =>
+        nodes.slice(0, 5).map(node => `${id} at ${node.target}: ${node.failureSummary}`));
+})()";
+
+struct Audit {
+    page: Page,
+    violations: Vec<String>,
+}
+
+impl Audit {
+    fn start() -> Self {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/browser/axe");
+        let mut npm = Command::new("npm");
+        npm.args([
+            "ci",
+            "--ignore-scripts",
+            "--prefer-offline",
+            "--no-audit",
+            "--no-fund",
+        ]);
+        let output = npm
+            .current_dir(&folder)
+            .output()
+            .expect("npm must be on PATH");
+        assert!(output.status.success(), "{output:?}");
+        let axe = fs::read_to_string(folder.join("node_modules/axe-core/axe.min.js")).unwrap();
+        Self {
+            page: Page::open_after(&axe),
+            violations: Vec::new(),
+        }
+    }
+
+    /// Audits the page once `ready` is on it.
+    #[track_caller]
+    fn check(&mut self, ready: &str) {
+        self.page.wait_for(&format!("$({})", json!(ready)));
+        self.page.settle();
+        for theme in ["light", "dark"] {
+            let features = json!({"features": [{"name": "prefers-color-scheme", "value": theme}]});
+            self.page.devtools("Emulation.setEmulatedMedia", features);
+            let found = self.page.eval(VIOLATIONS);
+            let found = found
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|it| it.as_str().unwrap());
+            self.violations
+                .extend(found.map(|it| format!("{ready}, {theme}: {it}")));
+        }
+    }
+
+    /// Likewise for what `button` opens, which Escape then closes.
+    #[track_caller]
+    fn check_opened_by(&mut self, button: &str, ready: &str) {
+        self.page.click(button);
+        self.check(ready);
+        self.page.press(&Key::Escape.to_string());
+        self.page.wait_for(&format!("!$({})", json!(ready)));
+    }
+
+    fn finish(self) {
+        assert!(self.violations.is_empty(), "{}", self.violations.join("\n"));
+    }
+}
+
+#[test]
+fn columns_menus_and_dialogs_pass_the_audit() {
+    let mut audit = Audit::start();
+    audit.check(".line");
+    audit.check_opened_by(".picker > button", ".picker li");
+    audit.check_opened_by(".examples > button", ".examples li");
+    audit.check_opened_by(".shortcuts-button", ".shortcuts[open]");
+
+    audit.page.click("[aria-label='Close gfx1100']");
+    audit.page.click_button(&column("sm_80"), "SASS");
+    audit.page.click_button(&column("gfx90a"), "IR");
+    audit.page.open_options("gfx90a");
+    audit.page.click_button(".options", "Add a baseline");
+    audit
+        .page
+        .set_source("__global__ void k(int *p) { *p == 1; }");
+    audit.check(".problem.warning");
+
+    audit.page.click_button(&column("sm_80"), "Log");
+    audit
+        .page
+        .set_source("__global__ void k(int *p) { *p = missing; }");
+    audit.check(".problem.error");
+    audit.page.set_flags("'");
+    audit.check(".notice.error");
+    audit.finish();
+}
+
+#[test]
+fn panels_pass_the_audit_on_a_desktop_and_on_a_phone() {
+    let mut audit = Audit::start();
+    audit.page.click("[aria-label='Close gfx1100']");
+    let tables = audit.page.text(".tables > .tabs button");
+    for table in tables.lines() {
+        audit.page.click_button(".tables > .tabs", table);
+        audit.check(".tables > .panel");
+    }
+    audit.page.open_entry("gfx90a");
+    audit.check(".entry-pane");
+    audit.page.click_button(".bundles .tabs", "Will it load?");
+    audit.check("[data-verdict]");
+    audit.page.click_button(".bundles .tabs", "Jobs");
+    audit.check(".job");
+
+    audit.page.click_button(".bundles", "Shrink");
+    audit.page.resize(390, 844);
+    audit.check(".entry");
+    let overflow = "document.documentElement.scrollWidth - document.documentElement.clientWidth";
+    assert_eq!(audit.page.eval(overflow), 0);
+    audit.finish();
+}
