@@ -8,6 +8,7 @@ mod binary;
 mod columns;
 mod editor;
 mod keyboard;
+mod listing;
 mod notices;
 mod panels;
 mod server;
@@ -38,6 +39,7 @@ fn App() -> impl IntoView {
     let page = Page::restore();
     let link = share::open_link(page);
     server::connect(page);
+    listing::colour_source(page);
     let source_width = page.setting(|workspace| workspace.splits.source);
     let splits = page.setting(|workspace| workspace.splits.css());
     view! {

@@ -3,11 +3,12 @@ use offload::request::View;
 
 use super::figures::Figures;
 use super::heading::Heading;
-use super::listing::ColumnListing;
+
 use super::log::{Log, target_problems};
 use super::tabs::Tabs;
 use super::twins::Twins;
 use super::{ColumnOf, keys, options};
+use crate::listing::ColumnListing;
 use crate::notices::not_stored;
 use crate::widgets::{Edge, Problems, Splitter, lazy};
 

@@ -4,7 +4,7 @@ mod column;
 mod figures;
 mod heading;
 mod keys;
-mod listing;
+
 mod log;
 mod moving;
 mod options;

@@ -41,7 +41,8 @@ fn contents(viewer: Viewer, Card { row, explains }: Card) -> Option<AnyView> {
         }
     });
     let frame = |(text, path)| view! { <li title=path>{text}</li> };
-    let chain = (!chain.is_empty()).then(|| view! { <ul>{chain.into_iter().map(frame).collect_view()}</ul> });
+    let chain = (!chain.is_empty())
+        .then(|| view! { <ul>{chain.into_iter().map(frame).collect_view()}</ul> });
 
     let (above, below) = viewer.scroller.room_around(row);
     let row_height = f64::from(LINE_HEIGHT);
@@ -49,7 +50,8 @@ fn contents(viewer: Viewer, Card { row, explains }: Card) -> Option<AnyView> {
         true => (Some(above + row_height + GAP), None),
         false => (None, Some(below + row_height - GAP - 2.0)),
     };
-    let pixels = |length: Option<f64>| length.map_or("auto".into(), |it| format!("{}px", it as i32));
+    let pixels =
+        |length: Option<f64>| length.map_or("auto".into(), |it| format!("{}px", it as i32));
     let card = view! {
         <div
             class="card"

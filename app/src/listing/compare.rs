@@ -39,7 +39,13 @@ pub fn bar(viewer: Viewer, other: ColumnId) -> Loaded {
                     let [from, to] = [other, id].map(|it| page.column(it).label);
                     it.diff.unified(&it.old, &it.new, &from, &to)
                 });
-                show(viewer, Diffed { old, new, diff, unified });
+                let diffed = Diffed {
+                    old,
+                    new,
+                    diff,
+                    unified,
+                };
+                untrack(|| show(viewer, diffed));
                 is_working.set(false);
             }
         });
@@ -88,7 +94,8 @@ fn show(viewer: Viewer, diffed: Diffed) {
     let is_first = viewer.diffed.read().is_none();
     viewer.diffed.set(Some(diffed.into()));
     let (sheet, selected) = (viewer.sheet.get(), viewer.selected.get());
-    let first_change = || (0..sheet.len()).find(|&it| sheet.row(it).is_some_and(|it| it.is_change()));
+    let first_change =
+        || (0..sheet.len()).find(|&it| sheet.row(it).is_some_and(|it| it.is_change()));
     let pointed = selected.min().map(|line| sheet.row_of(line));
     if is_first && let Some(row) = pointed.or_else(first_change) {
         viewer.caret.set(pointed);
@@ -97,12 +104,18 @@ fn show(viewer: Viewer, diffed: Diffed) {
 }
 
 /// `None` if it stopped being wanted on the way.
-async fn compare(old: &Listing, new: &Listing, blind: bool, is_wanted: impl Fn() -> bool) -> Option<Diff> {
+async fn compare(
+    old: &Listing,
+    new: &Listing,
+    blind: bool,
+    is_wanted: impl Fn() -> bool,
+) -> Option<Diff> {
     let mut comparison = Comparison::new(old, new, blind);
     let mut started = Date::now();
     while comparison.step() {
         if Date::now() - started > SLICE_MS {
-            let turn = Promise::new(&mut |resume, _| _ = window().set_timeout_with_callback(&resume));
+            let turn =
+                Promise::new(&mut |resume, _| _ = window().set_timeout_with_callback(&resume));
             JsFuture::from(turn).await.ok().filter(|_| is_wanted())?;
             started = Date::now();
         }

@@ -5,12 +5,12 @@ use leptos::prelude::*;
 use web_sys::KeyboardEvent;
 
 use super::viewer::{Sought, Viewer};
-use crate::widgets::{Loaded, grouped, wasm_split};
+use crate::widgets::{Loaded, Text, grouped, wasm_split};
 
 #[wasm_split(listing_tools, fallible)]
 pub fn bar(viewer: Viewer) -> Loaded {
     let text = Memo::new(move |_| viewer.sheet.read().text.clone());
-    Effect::new(move |searched| {
+    Effect::new(move |searched: Option<Text>| {
         let (text, sought) = (text.get(), viewer.sought.get());
         let is_register = matches!(sought, Some(Sought::Register(..)));
         // New code numbers its registers anew.
@@ -20,7 +20,9 @@ pub fn bar(viewer: Viewer) -> Loaded {
             let holds = |&index: &usize| {
                 (text.line(index)).is_some_and(|line| sought.within(index, line).next().is_some())
             };
-            viewer.found.set((0..text.line_count()).filter(holds).collect());
+            viewer
+                .found
+                .set((0..text.line_count()).filter(holds).collect());
         }
         text
     });
@@ -31,7 +33,9 @@ pub fn bar(viewer: Viewer) -> Loaded {
         _ => None,
     });
     let subject = move || match register.get() {
-        Some(name) => view! { <span class="subject">"Uses of " <code>{name}</code></span> }.into_any(),
+        Some(name) => {
+            view! { <span class="subject">"Uses of " <code>{name}</code></span> }.into_any()
+        }
         None => field(viewer),
     };
     let tally = move || {
@@ -57,7 +61,11 @@ pub fn bar(viewer: Viewer) -> Loaded {
 }
 
 /// A button that shows a sign, and is named by its title.
-pub fn symbol(sign: &'static str, title: &'static str, on_press: impl Fn() + Send + Sync + 'static) -> AnyView {
+pub fn symbol(
+    sign: &'static str,
+    title: &'static str,
+    on_press: impl Fn() + Send + Sync + 'static,
+) -> AnyView {
     let on_press = Callback::new(move |()| on_press());
     view! { <button title=title aria-label=title on:click=move |_| on_press.run(())>{sign}</button> }.into_any()
 }

@@ -12,15 +12,18 @@ use crate::widgets::copy;
 
 pub fn press(viewer: Viewer, event: &KeyboardEvent) {
     let key = event.key().to_ascii_lowercase();
-    // AltGr, which some keyboards need for brackets, may arrive as Ctrl with Alt.
-    let is_command = (event.ctrl_key() || event.meta_key()) && !event.alt_key();
+
+    let is_command =
+        (event.ctrl_key() || event.meta_key()) && !event.alt_key() && !event.shift_key();
     let target = event_target::<Element>(event);
     let is_handled = if target.tag_name() == "A" && key != "escape" {
         false
     } else if is_command {
         command(viewer, &key, &target)
     } else {
-        (!event.alt_key() || matches!(&*key, "[" | "]")) && plain(viewer, &key, event.shift_key(), &target)
+        // Many keyboards have their brackets under AltGr or Option.
+        (!event.alt_key() || matches!(&*key, "[" | "]"))
+            && plain(viewer, &key, event.shift_key(), &target)
     };
     if is_handled {
         event.prevent_default();
@@ -33,7 +36,9 @@ fn command(viewer: Viewer, key: &str, target: &Element) -> bool {
     match key {
         "f" => tools::find(viewer, target),
         "a" => {
-            _ = window().get_selection().map(|it| it.map(|it| it.remove_all_ranges()));
+            _ = window()
+                .get_selection()
+                .map(|it| it.map(|it| it.remove_all_ranges()));
             viewer.select(0..text.line_count());
         }
         "c" if !has_text_selection() && !lines.is_empty() => {

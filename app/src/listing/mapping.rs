@@ -117,9 +117,13 @@ pub fn follow_source(viewer: Viewer) {
         }
         let (lit, sheet) = (Lit::new(page, place), viewer.sheet.get());
         let listing = sheet.listing()?;
-        let covers = |index: &usize| (listing.lines.get(*index)).is_some_and(|it| lit.covers(listing, it));
+        let covers =
+            |index: &usize| (listing.lines.get(*index)).is_some_and(|it| lit.covers(listing, it));
         let in_sight = viewer.scroller.in_sight();
-        if in_sight.filter_map(|row| sheet.line_in(row)).any(|it| covers(&it)) {
+        if in_sight
+            .filter_map(|row| sheet.line_in(row))
+            .any(|it| covers(&it))
+        {
             return None;
         }
         let mut functions = listing.functions.iter();
@@ -129,7 +133,8 @@ pub fn follow_source(viewer: Viewer) {
         Some(viewer.reveal(line..line + 1))
     };
     // A frame later, an edit that moved the cursor has made the listing stale.
-    let later = move |_: &(), _: Option<&()>, _| request_animation_frame(move || _ = follow());
+    let later =
+        move |_: &(), _: Option<&()>, _| request_animation_frame(move || _ = untrack(follow));
     Effect::watch(move || page.mapping.chosen.track(), later, false);
 }
 
@@ -187,7 +192,10 @@ fn current_listings(page: Page) -> Option<Vec<Shared<Listing>>> {
 fn tints(listings: &[Shared<Listing>]) -> Vec<LineStyle> {
     let lines = listings.iter().flat_map(|listing| &listing.lines);
     // A `#line` directive may claim any number.
-    let lines = lines.filter_map(|line| line.source_line.filter(|&it| it <= offload::limits::SOURCE_BYTES as u32));
+    let lines = lines.filter_map(|line| {
+        line.source_line
+            .filter(|&it| it <= offload::limits::SOURCE_BYTES as u32)
+    });
     let mut has_code = Vec::new();
     for line in lines.map(|line| line as usize) {
         has_code.resize(has_code.len().max(line + 1), false);

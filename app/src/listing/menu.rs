@@ -10,7 +10,7 @@ use web_sys::{Element, FocusEvent, KeyboardEvent};
 use super::tools::tool;
 use super::viewer::Viewer;
 use crate::state::Workspace;
-use crate::widgets::{Button, Loaded, download, wasm_split};
+use crate::widgets::{Button, Loaded, save, wasm_split};
 
 struct Setting {
     label: &'static str,
@@ -52,7 +52,7 @@ pub fn menu(viewer: Viewer, is_open: RwSignal<bool>) -> Loaded {
     };
     let menu = NodeRef::<Div>::new();
     menu.on_load(|menu| _ = menu.focus());
-    let opener = move || tool(&menu.get_untracked()?, ".options");
+    let opener = move || tool(&menu.get_untracked()?.into(), ".settings");
     let close = move || {
         opener().inspect(|button| _ = button.focus());
         is_open.set(false);
@@ -65,14 +65,21 @@ pub fn menu(viewer: Viewer, is_open: RwSignal<bool>) -> Loaded {
     };
     // The button that opened it closes it by its click.
     let on_focus_out = move |event: FocusEvent| {
-        let next = event.related_target().map(JsCast::unchecked_into::<Element>);
-        let stays = |it: Element| matches!(it.closest(".listing-menu, .options[aria-expanded=true]"), Ok(Some(_)));
+        let next = event
+            .related_target()
+            .map(JsCast::unchecked_into::<Element>);
+        let stays = |it: Element| {
+            matches!(
+                it.closest(".listing-menu, .settings[aria-expanded=true]"),
+                Ok(Some(_))
+            )
+        };
         if !next.is_some_and(stays) {
             is_open.try_set(false);
         }
     };
     let on_download = move || {
-        _ = save(viewer);
+        _ = download(viewer);
         close();
     };
     let menu = view! {
@@ -96,7 +103,7 @@ pub fn menu(viewer: Viewer, is_open: RwSignal<bool>) -> Loaded {
     Ok(menu.into_any())
 }
 
-fn save(viewer: Viewer) -> Option<()> {
+fn download(viewer: Viewer) -> Option<()> {
     let sheet = viewer.sheet.get();
     let extension = match viewer.listing.get()?.syntax {
         _ if sheet.changes().is_some() => "diff",
@@ -107,5 +114,5 @@ fn save(viewer: Viewer) -> Option<()> {
     };
     let arch = viewer.page.column(viewer.id).arch.replace(':', "_");
     let bytes = Uint8Array::from(sheet.whole().as_bytes());
-    download(&format!("{arch}.{extension}"), &bytes).ok()
+    save(&format!("{arch}.{extension}"), &bytes).ok()
 }

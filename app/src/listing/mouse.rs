@@ -62,23 +62,36 @@ pub fn click(viewer: Viewer, event: &MouseEvent) -> Option<()> {
 
 /// `None` when the mouse has left.
 pub fn hover(viewer: Viewer, event: Option<&MouseEvent>) {
-    let target = event.map(event_target::<Element>);
+    let target = event.map(|event| event_target::<Element>(event));
     viewer.card_timer.get_value().inspect(|timer| timer.clear());
     if (target.iter()).any(|it| matches!(it.closest(".card"), Ok(Some(_)))) {
         return;
     }
     let row = target.as_ref().and_then(row_of);
-    let (hovered, place) = (viewer.page.mapping.hovered, row.and_then(|it| mapping::source_of(viewer, it)));
+    let (hovered, place) = (
+        viewer.page.mapping.hovered,
+        row.and_then(|it| mapping::source_of(viewer, it)),
+    );
     if hovered.get() != place {
         hovered.set(place);
     }
 
     let explains = target.is_some_and(|it| matches!(&*it.class_name(), "opcode" | "directive"));
-    let has_chain = |row| viewer.sheet.read().own(row).is_some_and(|it| it.1.chain.is_some());
+    let has_chain = |row| {
+        viewer
+            .sheet
+            .read()
+            .own(row)
+            .is_some_and(|it| it.1.chain.is_some())
+    };
     let row = row.filter(|&row| explains || has_chain(row));
     let card = row.map(|row| Card { row, explains });
     // Only a card with a link is worth moving into.
-    if viewer.card.get().is_some_and(|open| !open.explains && Some(open.row) != row) {
+    if viewer
+        .card
+        .get()
+        .is_some_and(|open| !open.explains && Some(open.row) != row)
+    {
         viewer.card.set(None);
     }
     let timer = set_timeout_with_handle(move || _ = viewer.card.try_set(card), CARD_DELAY);

@@ -43,7 +43,12 @@ fn gutter(sheet: &Sheet, row: usize) -> String {
         _ if sheet.diffed.is_some() => " ",
         _ => "",
     };
-    let is_folded = || sheet.line_in(row).and_then(|it| sheet.fold_of(it)).is_some();
+    let is_folded = || {
+        sheet
+            .line_in(row)
+            .and_then(|it| sheet.fold_of(it))
+            .is_some()
+    };
     let mark = match sheet.own(row).map(|(_, it)| (it.role, it.source_line)) {
         Some((Some(Role::Definition), _)) => if is_folded() { "▸" } else { "▾" }.into(),
         Some((_, Some(line))) => line.to_string(),
@@ -69,9 +74,15 @@ fn classes(viewer: Viewer, row: usize) -> String {
         let is_tied = viewer.is_tied.get();
         if let Some(source_line) = line.source_line {
             // In a diff, colour says what changed.
-            add(&mapping::tint(source_line), is_tied && sheet.diffed.is_none());
+            add(
+                &mapping::tint(source_line),
+                is_tied && sheet.diffed.is_none(),
+            );
         }
-        add("lit", is_tied && mapping::is_lit(viewer.page, listing, line));
+        add(
+            "lit",
+            is_tied && mapping::is_lit(viewer.page, listing, line),
+        );
         add("inlined", listing.chain(line).nth(1).is_some());
         add("jumps", !line.targets.is_empty());
         if let Some(role) = line.role {

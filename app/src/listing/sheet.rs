@@ -65,7 +65,9 @@ impl Sheet {
         let same = || lines.map(|it| Row::Same { old: it, new: it }).collect();
         let mut rows: Vec<_> = self.rows.take().unwrap_or_else(same);
         rows.retain(|row| match *row {
-            Row::Same { new, .. } => (self.fold_of(new as usize)).is_none_or(|it| it.start == new as usize),
+            Row::Same { new, .. } => {
+                (self.fold_of(new as usize)).is_none_or(|it| it.start == new as usize)
+            }
             _ => true,
         });
         self.rows = Some(rows);
@@ -101,7 +103,9 @@ impl Sheet {
         let Some(rows) = &self.rows else {
             return line;
         };
-        let found = rows.iter().rposition(|row| row.in_new().is_some_and(|it| it as usize <= line));
+        let found = rows
+            .iter()
+            .rposition(|row| row.in_new().is_some_and(|it| it as usize <= line));
         found.unwrap_or_default()
     }
 

@@ -17,12 +17,18 @@ pub fn Tools(viewer: Viewer) -> impl IntoView {
     let is_seeking = Memo::new(move |_| viewer.sought.read().is_some());
     let current = Memo::new(move |_| {
         let sheet = viewer.sheet.get();
-        let mut lines = viewer.scroller.in_sight().filter_map(|it| sheet.line_in(it));
+        let mut lines = viewer
+            .scroller
+            .in_sight()
+            .filter_map(|it| sheet.line_in(it));
         let function = lines.find_map(|line| sheet.listing()?.function_at(line));
         function.map(|it| it.name.clone())
     });
     let choices = move |query: String| {
-        let listing = viewer.listing.get().unwrap_or_else(|| offload::report::Listing::default().into());
+        let listing = viewer
+            .listing
+            .get()
+            .unwrap_or_else(|| offload::report::Listing::default().into());
         // Kernels first, and the libraries' functions last.
         let groups = [(true, false), (true, true), (false, false), (false, true)];
         let functions = groups.into_iter().flat_map(|group| {
@@ -79,7 +85,7 @@ pub fn Tools(viewer: Viewer) -> impl IntoView {
             />
             <CopyButton label="Copy" text=move || viewer.sheet.get().whole() />
             <button
-                class="options"
+                class="settings"
                 title="Filters, folding, scrolling and download"
                 aria-label="Listing options"
                 aria-expanded=move || is_open.get().to_string()

@@ -111,7 +111,9 @@ impl Viewer {
                 column,
                 first,
                 last,
-            }) if page.position(id) == Some(column) => first.saturating_sub(1) as usize..last as usize,
+            }) if page.position(id) == Some(column) => {
+                first.saturating_sub(1) as usize..last as usize
+            }
             _ => 0..0,
         });
         let row_count = Signal::derive(move || sheet.read().len());
@@ -189,8 +191,6 @@ impl Viewer {
         }
     }
 
-    
-
     pub fn select(self, lines: Range<usize>) {
         let pointer = self.page.position(self.id).map(|column| Pointer::Listing {
             column,
@@ -250,7 +250,10 @@ impl Viewer {
                 let callee = listing.function_at(target);
                 let callee = callee.filter(|it| it.lines().start == target);
                 self.trail.write().push(index);
-                self.move_to(self.reveal(callee.map_or(target..target + 1, |it| it.lines())), false);
+                self.move_to(
+                    self.reveal(callee.map_or(target..target + 1, |it| it.lines())),
+                    false,
+                );
             }
         }
         Some(())

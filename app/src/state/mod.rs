@@ -29,6 +29,7 @@ pub use workspace::{Draft, PanelTab, Theme, Workspace};
 
 use crate::binary::Binary;
 use crate::editor::EditorHandle;
+use crate::listing::Mapping;
 
 /// Handed to every component that needs more than its props.
 ///
@@ -65,6 +66,7 @@ pub struct Parts {
     /// While set, nothing is compiled: a scene is about to be opened.
     pub held: RwSignal<bool>,
     pub editor: EditorHandle,
+    pub mapping: Mapping,
     pub binary: Binary,
     /// Sends the requests that failed again, unchanged.
     pub retry: Trigger,
@@ -128,6 +130,7 @@ impl Page {
             frozen: RwSignal::new(false),
             held: RwSignal::new(false),
             editor: EditorHandle::default(),
+            mapping: Mapping::default(),
             binary: Binary::default(),
             retry: Trigger::new(),
         })))

@@ -79,7 +79,7 @@ impl Text {
         }
     }
 
-        /// A line's text and its highlighting.
+    /// A line's text and its highlighting.
     pub fn line(&self, index: usize) -> Option<(&str, &[[u32; 3]])> {
         Some(match self {
             Self::Filtered(listing) => {
@@ -92,7 +92,11 @@ impl Text {
 }
 
 /// Cuts a line at its highlighting, and at the stretches that a search `found`, which are in order.
-pub fn pieces(text: &str, spans: &[[u32; 3]], found: impl Iterator<Item = Range<usize>>) -> Vec<Piece> {
+pub fn pieces(
+    text: &str,
+    spans: &[[u32; 3]],
+    found: impl Iterator<Item = Range<usize>>,
+) -> Vec<Piece> {
     let (text, rest) = text.split_at(text.floor_char_boundary(LONGEST_LINE));
     let spans = spans.iter().map(|span| span.map(|number| number as usize));
     let (mut spans, mut found) = (spans.peekable(), found.peekable());
@@ -128,7 +132,7 @@ pub fn Lines(
 ) -> impl IntoView {
     let count = Signal::derive(move || text.read().as_ref().map_or(0, Text::line_count));
     let row = move |index: usize| {
-                let pieces = Memo::new(move |_| {
+        let pieces = Memo::new(move |_| {
             let text = text.read();
             let line = text.as_ref().and_then(|text| text.line(index));
             let (text, spans) = line.unwrap_or_default();
@@ -137,7 +141,7 @@ pub fn Lines(
         view! { <div class="line">{drawn(pieces)}</div> }.into_any()
     };
 
-// The browser can select only the lines that exist, so "select all" is remembered for the copy.
+    // The browser can select only the lines that exist, so "select all" is remembered for the copy.
     let frame = NodeRef::<Div>::new();
     let all_selected = RwSignal::new(false);
     let on_key = move |event: KeyboardEvent| {

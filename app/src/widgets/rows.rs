@@ -25,7 +25,7 @@ struct Window {
     /// Where the first of them stands.
     top: f64,
     /// Of the whole list.
-        height: f64,
+    height: f64,
     /// How much of the list is above the top edge.
     above: f64,
 }
@@ -42,7 +42,7 @@ impl Window {
         Self {
             rows: first..end.min(count),
             top: first as f64 * row_height - skipped,
-above: scrolled + skipped,
+            above: scrolled + skipped,
             height,
         }
     }
@@ -114,9 +114,9 @@ impl Scroller {
                 return;
             };
             self.measure();
-            if let Some(row) = top_row(self.in_sight()) {
-                let full = self.count.get() as f64 * self.row_height;
-                let seen = self.viewport.get().height;
+            if let Some(row) = top_row(untrack(|| self.in_sight())) {
+                let full = self.count.get_untracked() as f64 * self.row_height;
+                let seen = self.viewport.get_untracked().height;
                 let scale = (full.min(TALLEST) - seen) / (full - seen).max(1.0);
                 element.set_scroll_top((row as f64 * self.row_height * scale) as i32);
                 self.measure();

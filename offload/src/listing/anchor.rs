@@ -21,7 +21,10 @@ impl Anchor {
         let lines = function.lines();
         let source = listing.lines.get(index)?.source_line.map(|line| {
             let all = code_of(listing, lines.clone(), line);
-            (line, share(all.partition_point(|&it| it < index), all.len()))
+            (
+                line,
+                share(all.partition_point(|&it| it < index), all.len()),
+            )
         });
         Some(Self {
             symbol: function.symbol.clone(),
@@ -42,7 +45,9 @@ impl Anchor {
             let all = code_of(listing, lines.clone(), nearest);
             // Another function's code for another line is no answer.
             let is_related = function.is_some() || nearest == wanted;
-            all.get(part(depth, all.len())).copied().filter(|_| is_related)
+            all.get(part(depth, all.len()))
+                .copied()
+                .filter(|_| is_related)
         });
         by_source.or(function.map(|_| lines.start + part(self.depth, lines.len())))
     }
