@@ -6,12 +6,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::container::Bundle;
 use crate::report::{
-    Build, FunctionDenormals, Kernel, Listing, Remark, Report, Sides, Step, Target, Trails,
+    Build, FunctionDenormals, Kernel, Listing, Remark, Report, Sides, SkippedLines, Step, Target,
+    Trails,
 };
 
 /// `plan` comes first, and `done` or `failed` last. A `target` precedes the other events with its
-/// `index`; a target that did not compile has no others but `sides` and `preprocessed`, and may
-/// come again, from the plain driver.
+/// `index`; a target that did not compile has no others but `sides`, `skipped` and `preprocessed`,
+/// and may come again, from the plain driver.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 #[serde(rename_all = "lowercase")]
@@ -56,6 +57,7 @@ pub enum Content {
     Machine(Listing),
     Trails(Trails),
     Sides(Sides),
+    Skipped(Vec<SkippedLines>),
     Remarks(Vec<Remark>),
     Denormals(Vec<FunctionDenormals>),
     /// The target's kernels again, with their resources.
@@ -78,6 +80,7 @@ impl Target {
             Some(Content::Machine(listing)) => self.machine = Some(listing),
             Some(Content::Trails(trails)) => self.trails = Some(trails),
             Some(Content::Sides(sides)) => self.sides = Some(sides),
+            Some(Content::Skipped(lines)) => self.skipped = lines,
             Some(Content::Remarks(remarks)) => self.remarks = remarks,
             Some(Content::Denormals(rows)) => self.denormals = rows,
             Some(Content::Kernels(kernels)) => self.kernels = kernels,

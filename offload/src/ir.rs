@@ -70,8 +70,8 @@ pub fn split_name(text: &str) -> (&str, &str) {
 }
 
 enum Node {
-    File { users: bool },
-    Scope { file: u32 },
+    File { path: String, users: bool },
+    Scope { file: u32, line: Option<u32> },
     Location(Location),
 }
 
@@ -81,7 +81,7 @@ struct Location {
     inlined_at: Option<u32>,
 }
 
-/// A module's debug metadata, as far as it tells what came from the user's files.
+/// A module's debug metadata, as far as it tells where code came from.
 pub struct DebugInfo(HashMap<u32, Node>);
 
 impl DebugInfo {
@@ -100,12 +100,28 @@ impl DebugInfo {
 
     /// Whether a subprogram or block stands in one of the user's files.
     pub fn is_users(&self, scope: u32) -> bool {
-        matches!(self.0.get(&scope), Some(Node::Scope { file })
-            if matches!(self.0.get(file), Some(Node::File { users: true })))
+        matches!(self.0.get(&scope), Some(Node::Scope { file, .. })
+            if matches!(self.0.get(file), Some(Node::File { users: true, .. })))
     }
 
-    /// The user's line for a `DILocation`: its own, or that of the call it was inlined at.
-    pub fn line(&self, location: u32) -> Option<u32> {
+    /// The file and line at which a subprogram starts.
+    pub fn start(&self, subprogram: u32) -> Option<(&str, u32)> {
+        let (file, line) = self.scope(subprogram)?;
+        Some((file, line?))
+    }
+
+    fn scope(&self, number: u32) -> Option<(&str, Option<u32>)> {
+        let Node::Scope { file, line } = self.0.get(&number)? else {
+            return None;
+        };
+        match self.0.get(file)? {
+            Node::File { path, .. } => Some((path, *line)),
+            _ => None,
+        }
+    }
+
+    /// The file and line of a `DILocation`, then of the call that it was inlined at, and so on.
+    pub fn frames(&self, location: u32) -> Vec<(&str, u32)> {
         // Deeper than clang instantiates templates; it only ends a cycle.
         const INLINING_DEPTH: usize = 2048;
         let get = |number: u32| match self.0.get(&number)? {
@@ -114,9 +130,8 @@ impl DebugInfo {
         };
         std::iter::successors(get(location), |inner| get(inner.inlined_at?))
             .take(INLINING_DEPTH)
-            .find(|location| self.is_users(location.scope))
-            .map(|location| location.line)
-            .filter(|&line| line != 0)
+            .filter_map(|location| Some((self.scope(location.scope)?.0, location.line)))
+            .collect()
     }
 }
 
@@ -130,10 +145,12 @@ fn node(text: &str, user_files: &[&str]) -> Option<Node> {
         "!DIFile" => {
             let path = unescape_ir(split_string(fields.strip_prefix("filename: \"")?).0);
             let users = user_files.iter().any(|name| is_file(&path, name));
-            Some(Node::File { users })
+            let path = path.into_owned();
+            Some(Node::File { path, users })
         }
         "!DISubprogram" | "!DILexicalBlock" | "!DILexicalBlockFile" => Some(Node::Scope {
             file: number("file: !")?,
+            line: number("line: "),
         }),
         "!DILocation" => Some(Node::Location(Location {
             line: number("line: ")?,

@@ -20,6 +20,7 @@ pub mod highlight;
 mod ir;
 pub mod jobs;
 pub mod limits;
+mod line_markers;
 pub mod link;
 pub mod listing;
 pub mod load;
@@ -32,6 +33,7 @@ pub mod resources;
 #[cfg(test)]
 mod samples;
 pub mod scene;
+pub mod sides;
 mod spelling;
 pub mod symbols;
 pub mod target;

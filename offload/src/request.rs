@@ -107,17 +107,20 @@ pub enum View {
     /// SASS, or the disassembly of AMD's object.
     Machine,
     Remarks,
-    /// Which functions are host, device or both, and which lines each pass sees.
+    /// Which functions are host, device or both.
     Sides,
+    /// The lines that the preprocessor passes over.
+    Skipped,
     /// How each function came by its denormal modes.
     Trails,
 }
 
 impl View {
     /// In the order that the engine starts on them.
-    pub const ALL: [Self; 12] = [
+    pub const ALL: [Self; 13] = [
         Self::Asm,
         Self::Denormals,
+        Self::Skipped,
         Self::Ir,
         Self::LinkedIr,
         Self::Preprocessed,
@@ -144,6 +147,7 @@ impl View {
             Self::Machine => "machine",
             Self::Remarks => "remarks",
             Self::Sides => "sides",
+            Self::Skipped => "skipped",
             Self::Trails => "trails",
         }
     }
@@ -152,8 +156,18 @@ impl View {
     pub fn is_for_host(self) -> bool {
         matches!(
             self,
-            Self::Asm | Self::Ir | Self::LinkedIr | Self::Preprocessed | Self::Sides
+            Self::Asm
+                | Self::Ir
+                | Self::LinkedIr
+                | Self::Preprocessed
+                | Self::Sides
+                | Self::Skipped
         )
+    }
+
+    /// Whether it is given for a source that does not compile, where it helps to explain the error.
+    pub fn survives_errors(self) -> bool {
+        matches!(self, Self::Preprocessed | Self::Sides | Self::Skipped)
     }
 }
 

@@ -109,6 +109,7 @@ fn download(viewer: Viewer) -> Option<()> {
         _ if sheet.changes().is_some() => "diff",
         Syntax::Ptx => "ptx",
         Syntax::Llvm => "ll",
+        Syntax::Cpp => "ii",
         Syntax::Disassembly | Syntax::Text => "txt",
         _ => "s",
     };

@@ -98,6 +98,7 @@ fn role_class(role: Role) -> &'static str {
         Role::Declaration => "declaration",
         Role::Call => "call",
         Role::Binary => "binary",
+        Role::Folded => "elided",
         Role::Flush => "flush",
         Role::ModeSwitch => "mode-switch",
     }

@@ -3,6 +3,7 @@
 mod bundles;
 
 mod denormals;
+mod sides;
 
 use leptos::prelude::*;
 use offload::scene::Panel;
@@ -15,12 +16,16 @@ use crate::widgets::{Edge, Splitter, Toggle};
 /// A tab of the lower left panel: its label, and its body, which exists only while it is open.
 type Table = (Panel, &'static str, fn(Page) -> AnyView);
 
-const TABLES: &[Table] = &[(Panel::Denormals, "Denormals", |page| {
-    view! { <Denormals page /> }.into_any()
-})];
+const TABLES: &[Table] = &[
+    (Panel::Denormals, "Denormals", |page| {
+        view! { <Denormals page /> }.into_any()
+    }),
+    (Panel::Sides, "Host/device", sides::sides),
+];
 
 #[component]
 pub fn Panels(page: Page) -> impl IntoView {
+    sides::dim_skipped_lines(page);
     let height = page.setting(|workspace| workspace.splits.panels);
     view! {
         <div class="panels">

@@ -1,7 +1,9 @@
 //! One column's answers. Each piece stays until a better one replaces it, and knows its age.
 
 use offload::event::{Content, Detail};
-use offload::report::{FunctionDenormals, Kernel, Listing, Remark, Sides, Step, Target, Trails};
+use offload::report::{
+    FunctionDenormals, Kernel, Listing, Remark, Sides, SkippedLines, Step, Target, Trails,
+};
 use offload::request::{CompileRequest, View};
 
 use super::{ColumnId, Freshness, OrderId, Shared, Trouble, same_input};
@@ -41,6 +43,7 @@ pub struct TargetResult {
     pub denormals: Answer<Vec<FunctionDenormals>>,
     pub trails: Answer<Trails>,
     pub sides: Answer<Sides>,
+    pub skipped: Answer<Vec<SkippedLines>>,
     pub remarks: Answer<Vec<Remark>>,
     /// With their resources.
     pub kernels: Answer<Vec<Kernel>>,
@@ -75,6 +78,9 @@ macro_rules! with_answer {
                 $answer => $body,
             },
             View::Sides => match $target.sides {
+                $answer => $body,
+            },
+            View::Skipped => match $target.skipped {
                 $answer => $body,
             },
             View::Remarks => match $target.remarks {
@@ -134,9 +140,7 @@ impl TargetResult {
     pub fn freshness(&self, view: View) -> Freshness {
         let revision = with_answer!(self, view, ref it => it.revision);
         let freshness = Freshness::of(revision, self.wanted, self.settled);
-        // These two are the only views that come of a source that does not compile.
-        let needs_compile = !matches!(view, View::Sides | View::Preprocessed);
-        match needs_compile && self.compile.revision == self.wanted && self.is_broken() {
+        match !view.survives_errors() && self.compile.revision == self.wanted && self.is_broken() {
             true => Freshness::Failed,
             false => freshness,
         }
@@ -216,6 +220,7 @@ impl TargetResult {
             target.machine.take().map(Content::Machine),
             target.trails.take().map(Content::Trails),
             target.sides.take().map(Content::Sides),
+            Some(Content::Skipped(take(&mut target.skipped))),
         ];
         self.add_target(revision, request, target);
         for content in contents.into_iter().flatten() {
@@ -257,6 +262,7 @@ impl TargetResult {
             Content::Denormals(it) => self.denormals = Answer::new(revision, Some(it)),
             Content::Trails(it) => self.trails = Answer::new(revision, Some(it)),
             Content::Sides(it) => self.sides = Answer::new(revision, Some(it)),
+            Content::Skipped(it) => self.skipped = Answer::new(revision, Some(it)),
             Content::Remarks(it) => self.remarks = Answer::new(revision, Some(it)),
             Content::Kernels(it) => self.set_kernels(revision, request, it),
         }

@@ -233,7 +233,7 @@ impl Engine {
             pieces
         };
         let mut pieces: Vec<BoxFuture<Result<()>>> = vec![Box::pin(async {
-            if let Some(host) = Column::host(self, &plan, &columns).await? {
+            if let Some(host) = Column::host(self, &plan).await? {
                 send(host.event());
                 try_join_all(details(&[host])).await?;
             }

@@ -75,6 +75,14 @@ impl Plan {
         }
     }
 
+    /// The host pass needs neither an architecture nor the device's libraries.
+    pub fn host_pass(&self, vendor: Vendor) -> Passes {
+        Passes {
+            host: true,
+            ..self.passes(vendor, Vec::new(), Vec::new())
+        }
+    }
+
     pub fn unit(&self, passes: &Passes, product: Product) -> Unit {
         let libraries: Vec<_> = passes
             .libraries
@@ -99,11 +107,11 @@ impl Plan {
         let has_fast_path = [
             Product::Assembly,
             Product::Ir,
+            Product::LinkedIr,
             Product::Build(OutputMode::default()),
         ]
         .contains(&product)
             && !self.plain
-            && !passes.host
             && (self.sources.others.is_empty() || !self.flags.iter().any(searches));
         Unit {
             has_fast_path,

@@ -19,6 +19,8 @@ use std::process::Stdio;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use serde::de::DeserializeOwned;
+use serde_bytes::ByteBuf;
 use tokio::io::AsyncWriteExt;
 use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 
@@ -75,9 +77,27 @@ impl Sandbox {
         self.start(job).await?.finish(&Input::default()).await
     }
 
+    /// Hands standard output to `take` as it comes, so that none of it has to be kept.
+    pub async fn stream(&self, job: Job, mut take: impl FnMut(&[u8])) -> Result<Outcome> {
+        let mut running = self.launch(job, true).await?;
+        running.send(&Input::default()).await?;
+        loop {
+            let piece: ByteBuf = running.receive().await?;
+            if piece.is_empty() {
+                return running.outcome().await;
+            }
+            take(&piece);
+        }
+    }
+
     pub async fn start(&self, job: Job) -> Result<Running> {
+        self.launch(job, false).await
+    }
+
+    async fn launch(&self, job: Job, streams: bool) -> Result<Running> {
         let mut launch = Launch {
             job,
+            streams,
             limits: self.limits,
             scratch: self
                 .scratch_parent
@@ -158,13 +178,25 @@ impl Sandbox {
 
 impl Running {
     pub async fn finish(mut self, input: &Input) -> Result<Outcome> {
+        self.send(input).await?;
+        self.outcome().await
+    }
+
+    async fn send(&mut self, input: &Input) -> Result<()> {
         self.to_warden
             .write_all(&protocol::frame(input)?)
             .await
-            .context("the sandbox ended early")?;
-        let finished: Finished = protocol::receive(&mut self.from_warden)
+            .context("the sandbox ended early")
+    }
+
+    async fn receive<T: DeserializeOwned>(&mut self) -> Result<T> {
+        protocol::receive(&mut self.from_warden)
             .await
-            .context("the sandbox ended early")?;
+            .context("the sandbox ended early")
+    }
+
+    async fn outcome(mut self) -> Result<Outcome> {
+        let finished: Finished = self.receive().await?;
         finished.map_err(|cause| anyhow!(cause))
     }
 }

@@ -1,7 +1,8 @@
 //! What the server and a warden say to each other.
 //!
 //! The server sends a [`Launch`] and gets a [`Launched`]; it then sends an [`Input`] and gets a
-//! [`Finished`]. Closing the warden's input at any point ends the job.
+//! [`Finished`]. Closing the warden's input at any point ends the job. The output of a job that
+//! `streams` comes before that, in pieces of which the last is empty.
 
 use std::io::{self, Read};
 use std::path::PathBuf;
@@ -77,6 +78,8 @@ pub(super) struct Launch {
     /// Does not exist yet. Its parent does.
     pub scratch: PathBuf,
     pub namespaces: bool,
+    /// Whether standard output is passed on as it comes, with no limit but the time.
+    pub streams: bool,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -13,6 +13,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use offload::report::Limit;
 use rustix::event::{PollFd, PollFlags, Timespec};
+use serde_bytes::Bytes;
 
 use super::child::Child;
 use super::protocol::{self, End, Finished, Input, Launch, Launched, Limits, Outcome};
@@ -25,6 +26,8 @@ pub const NAME: &str = "offload-explorer-warden";
 /// How often the job's use of memory, tasks and disk is counted.
 const COUNT_WHILE_WORKING: Duration = Duration::from_millis(25);
 const COUNT_WHILE_WAITING: Duration = Duration::from_secs(1);
+
+const STREAMED_BYTES: usize = 64 << 10;
 
 pub fn main() -> io::Result<()> {
     // SAFETY: nothing owns a descriptor yet. These are what the server's own parent left open.
@@ -50,14 +53,18 @@ pub fn main() -> io::Result<()> {
             cause.to_string(),
         )));
     }
+    let streams_to = launch.streams.then_some(&to_server);
     let mut tool = match Tool::start(launch) {
         Ok(tool) => tool,
         Err(cause) => return reply(protocol::frame(&Launched::Failed(format!("{cause:#}")))),
     };
     reply(protocol::frame(&Launched::Running))?;
     let finished: Finished = tool
-        .watch(&from_server)
+        .watch(&from_server, streams_to)
         .map_err(|cause| format!("{cause:#}"));
+    if streams_to.is_some() {
+        reply(protocol::frame(&Bytes::new(&[])))?;
+    }
     reply(protocol::frame(&finished))
 }
 
@@ -122,13 +129,16 @@ impl Tool {
         })
     }
 
-    fn watch(&mut self, from_server: &fs::File) -> Result<Outcome> {
+    fn watch(&mut self, from_server: &fs::File, streams_to: Option<&fs::File>) -> Result<Outcome> {
         let mut deadline = None;
         let mut next_count = Instant::now() + COUNT_WHILE_WAITING;
         let end = loop {
             let status = self.process.status();
             if !(self.stdout.drain()? && self.stderr.drain()?) {
                 break End::Limit(Limit::Output);
+            }
+            if let Some(server) = streams_to {
+                self.stdout.pass_on(server, status.is_some())?;
             }
             if let Some(status) = status {
                 break end_of(status);
@@ -272,6 +282,17 @@ impl Capture {
             },
             writer,
         ))
+    }
+
+    /// Sends what was read, in pieces large enough to be worth it unless it is the last.
+    fn pass_on(&mut self, mut server: &fs::File, is_last: bool) -> io::Result<()> {
+        if is_last || self.bytes.len() >= STREAMED_BYTES {
+            for piece in self.bytes.chunks(2 * STREAMED_BYTES) {
+                server.write_all(&protocol::frame(&Bytes::new(piece))?)?;
+            }
+            self.bytes.clear();
+        }
+        Ok(())
     }
 
     /// Reads what is there, and says whether the total is within the limit.

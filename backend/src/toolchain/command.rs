@@ -14,9 +14,12 @@ pub enum Product {
     Ir,
     /// After device libraries are linked, before any optimisation.
     LinkedIr,
+    /// With each header of a library left as its `#include`.
     Preprocessed,
-    /// The front end alone, for what it prints.
-    Syntax,
+    PreprocessedWithHeaders,
+    /// The macros that are defined at the end.
+    Macros,
+    Ast,
     /// The assembly, taken on through the vendor's assembler.
     DeviceObject,
     /// By default, the host object with its bundle.
@@ -35,7 +38,7 @@ pub struct Compile<'a> {
     pub language: Language,
     pub vendor: Vendor,
     pub archs: &'a [String],
-    /// Whether the product is the host pass's, with the code of `archs` embedded in it.
+    /// Whether the product is the host pass's.
     pub host: bool,
     pub main_file: &'a str,
     pub flags: &'a [String],
@@ -58,6 +61,15 @@ pub(super) const ROCM_PATH: &str = "--rocm-path=$TOOLCHAIN/rocm";
 
 /// Unlike `-g` and `-gline-tables-only`, this changes no instruction and leaves PTX unmarked.
 const LINE_INFORMATION: &str = "-gline-directives-only";
+
+/// CUDA's host pass registers kernels only if it has a binary to embed. What that holds changes no
+/// instruction, so no device code has to be built for it.
+const EMPTY_GPU_BINARY: [&str; 4] = [
+    "-Xclang",
+    "-fcuda-include-gpubinary",
+    "-Xclang",
+    "/dev/null",
+];
 
 impl Driver {
     /// The driver, set to compile `language` for `vendor`.
@@ -84,29 +96,37 @@ impl Driver {
 
     pub fn command(&self, compile: Compile, product: Product) -> Vec<String> {
         let mut ours = Self::offload_words(compile.language, compile.vendor, compile.flags);
-        let makes_code = !matches!(product, Product::Preprocessed | Product::Syntax);
+        let makes_code = !matches!(
+            product,
+            Product::Preprocessed
+                | Product::PreprocessedWithHeaders
+                | Product::Macros
+                | Product::Ast
+        );
         ours.extend(match compile.host {
             _ if product.is_build() => None,
             false => Some("--cuda-device-only"),
-            true if makes_code && !compile.archs.is_empty() => None,
             true => Some("--cuda-host-only"),
         });
-        let lines = match compile.host {
-            // The embedded code stays that of a plain build.
-            true => &["-Xarch_host", LINE_INFORMATION][..],
-            false => &[LINE_INFORMATION],
-        };
-        let unoptimised = match compile.host {
-            true => &["-Xarch_host", "-Xclang=-disable-llvm-passes"],
-            false => &["-Xclang", "-disable-llvm-passes"],
-        };
-        let print = &["-o", "-"];
+        if compile.host && makes_code && compile.vendor == Vendor::Nvidia {
+            ours.extend(EMPTY_GPU_BINARY);
+        }
         ours.extend(match product {
-            Product::Assembly => [&["-S"], lines, print].concat(),
-            Product::Ir => vec!["-S", "-emit-llvm", "-o", "-"],
-            Product::LinkedIr => [&["-S"], lines, &["-emit-llvm"], unoptimised, print].concat(),
-            Product::Preprocessed => vec!["-E", "-o", "-"],
-            Product::Syntax => vec!["-fsyntax-only"],
+            Product::Assembly => vec!["-S", LINE_INFORMATION, "-o", "-"],
+            Product::Ir => vec!["-S", LINE_INFORMATION, "-emit-llvm", "-o", "-"],
+            Product::LinkedIr => vec![
+                "-S",
+                LINE_INFORMATION,
+                "-emit-llvm",
+                "-Xclang",
+                "-disable-llvm-passes",
+                "-o",
+                "-",
+            ],
+            Product::Preprocessed => vec!["-E", "-fkeep-system-includes", "-o", "-"],
+            Product::PreprocessedWithHeaders => vec!["-E", "-o", "-"],
+            Product::Macros => vec!["-E", "-dM", "-w", "-o", "-"],
+            Product::Ast => vec!["-fsyntax-only", "-Xclang", "-ast-dump"],
             Product::DeviceObject => vec!["-c", LINE_INFORMATION, "-o", OBJECT_FILE],
             Product::Build(mode) => mode.flags(),
         });
@@ -116,9 +136,9 @@ impl Driver {
             let archs = compile.archs.iter();
             command.extend(archs.map(|arch| format!("--offload-arch={arch}")));
         }
-        let has_other_passes = compile.host || product.is_build();
+
         for library in compile.libraries.iter().filter(|_| makes_code) {
-            command.extend(library.link_flags(has_other_passes));
+            command.extend(library.link_flags(product.is_build()));
         }
         command.push(compile.main_file.into());
         // Last, so that they override ours, and one that lacks its value takes none of ours.

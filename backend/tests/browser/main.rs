@@ -22,5 +22,6 @@ mod opening;
 mod page;
 mod panels;
 mod saved_work;
+mod sides;
 mod target_ids;
 mod wiretap;

@@ -16,3 +16,5 @@ mod nvcc_flags;
 mod output_modes;
 mod same_output;
 mod sandbox;
+mod sides;
+mod stages;

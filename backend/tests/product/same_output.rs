@@ -12,10 +12,11 @@ use tempfile::TempDir;
 
 use crate::{cases, support};
 
-const ALL_VIEWS: [View; 5] = [
+const ALL_VIEWS: [View; 6] = [
     View::Asm,
     View::Ir,
     View::Denormals,
+    View::Trails,
     View::Bundle,
     View::Resources,
 ];
@@ -362,6 +363,30 @@ async fn every_body_under_headers_that_another_proved() {
         quick >= 3 * BODIES.len() - 20,
         "only {quick} took the fast path"
     );
+}
+
+#[tokio::test]
+async fn stages_sides_and_the_host_stay_quick_over_edits() {
+    let pair = Pair::new();
+    let views = [View::Asm, View::LinkedIr, View::Ir, View::Sides];
+    for (arch, flags) in [("sm_80", "-O2"), ("gfx90a", "-O0")] {
+        let mut report = Report::default();
+        for edit in ["1", "1", "2", "3 + p[2]"] {
+            let source = format!(
+                "#include <cstdio>
+                __global__ void k(float *p) {{ p[threadIdx.x] = sqrtf(*p) * {edit}; }}
+                int main() {{ k<<<1, 2>>>(nullptr); printf(\"%d\", __LINE__); }}"
+            );
+            let request = request(Language::Cuda, &source, &[arch, "host"], flags, &views);
+            report = pair.compare(&request).await;
+        }
+        for target in &report.targets {
+            let stages = target.steps.iter().filter(|step| step.name.ends_with("ir"));
+            let runs = stages.map(|step| &step.run).chain([&target.run]);
+            let paths = Vec::from_iter(runs.map(|run| run.path));
+            assert_eq!(paths, [CompilePath::Preamble; 3], "{arch} {}", target.arch);
+        }
+    }
 }
 
 #[tokio::test]

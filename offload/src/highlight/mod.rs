@@ -26,6 +26,8 @@ static GCN: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(&[include_str!("gc
 static SASS: LazyLock<Grammar> =
     LazyLock::new(|| Grammar::new(&[include_str!("sass.yaml"), NAMES]));
 static LLVM: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(&[include_str!("llvm.yaml")]));
+static X86: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(&[include_str!("x86.yaml"), NAMES]));
+static CPP: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(&[include_str!("cpp.yaml")]));
 
 /// Fills the `spans` of every line.
 pub fn apply(listing: &mut Listing) {
@@ -34,6 +36,8 @@ pub fn apply(listing: &mut Listing) {
         Syntax::Disassembly if listing.raw.contains("\t.elftype\t") => &*SASS,
         Syntax::Gcn | Syntax::Disassembly => &*GCN,
         Syntax::Llvm => &*LLVM,
+        Syntax::X86 => &*X86,
+        Syntax::Cpp => &*CPP,
         Syntax::Text => return,
     };
     let mut known: HashMap<Vec<u8>, Vec<[u32; 3]>> = HashMap::new();

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use super::{Context, roles};
+use super::{Context, host, roles};
 use crate::report::{Frame, Line, ListedFunction, Listing, Role, Syntax};
 use crate::spelling::is_file;
 use crate::symbols::Names;
@@ -230,6 +230,7 @@ fn mark_library_functions(listing: &mut Listing, context: &Context) {
         line.source_line.is_some() || line.chain.is_some_and(|it| users_chains[it as usize])
     };
     for function in &mut listing.functions {
-        function.library = !listing.lines[function.lines()].iter().any(is_users);
+        function.library = !listing.lines[function.lines()].iter().any(is_users)
+            && !host::is_glue(&function.symbol);
     }
 }

@@ -2,20 +2,25 @@
 
 mod anchor;
 mod assembly;
+mod attribute_groups;
 mod callees;
 mod disassembly;
 pub(crate) mod dump;
 mod filtered;
 mod gcn;
+mod host;
 mod llvm;
 mod locations;
 #[cfg(test)]
 mod machine_tests;
 mod origins;
+mod preprocessed;
 mod ptx;
 mod register;
 mod roles;
 pub mod search;
+#[cfg(test)]
+mod stage_tests;
 #[cfg(test)]
 mod tests;
 
@@ -59,9 +64,12 @@ pub fn read(raw: String, vendor: Vendor, context: &Context) -> Listing {
         Syntax::Ptx => ptx::filter(&raw, context),
         Syntax::Gcn => gcn::filter(&raw, context),
         Syntax::Llvm => llvm::filter(&raw, context),
+        Syntax::X86 => host::filter(&raw, context),
+        Syntax::Cpp => preprocessed::filter(&raw, context),
         Syntax::Disassembly | Syntax::Text => plain(&raw, context),
     };
-    filtered.into_listing(syntax, raw, empty_reason(syntax, vendor))
+    let why_empty = empty_reason(&raw, syntax, vendor);
+    filtered.into_listing(syntax, raw, why_empty)
 }
 
 /// Whether two listings hold code, and differ at most in the lines that name their target. It
@@ -83,7 +91,7 @@ pub fn kernels(raw: &str, names: &Names) -> Vec<Kernel> {
         Syntax::Ptx => ptx::kernels(raw).map(|name| (name.into(), None)).collect(),
         Syntax::Gcn => gcn::kernels(raw),
         Syntax::Llvm => llvm::kernels(raw).map(|name| (name, None)).collect(),
-        Syntax::Disassembly | Syntax::Text => Vec::new(),
+        Syntax::X86 | Syntax::Cpp | Syntax::Disassembly | Syntax::Text => Vec::new(),
     };
     found
         .into_iter()
@@ -105,6 +113,10 @@ fn detect(raw: &str) -> Syntax {
     } else if opens_with("\t.") && raw.contains("\t.amdgcn_target \"") {
         // A module without functions names its target late.
         Syntax::Gcn
+    } else if raw.starts_with("\t.") && raw.contains("\t\".note.GNU-stack\"") {
+        Syntax::X86
+    } else if raw.starts_with("# 1 \"") {
+        Syntax::Cpp
     } else {
         Syntax::Text
     }
@@ -123,9 +135,13 @@ fn plain<'a>(raw: &str, context: &Context<'a>) -> Filtered<'a> {
     filtered
 }
 
-fn empty_reason(syntax: Syntax, vendor: Vendor) -> &'static str {
+fn empty_reason(raw: &str, syntax: Syntax, vendor: Vendor) -> &'static str {
+    let mut opening = raw.lines().take(16);
+    let is_host =
+        syntax == Syntax::X86 || opening.any(|line| line.starts_with("target triple = \"x86_64"));
     match (syntax, vendor) {
-        (Syntax::Text, _) => "The compiler printed nothing with these flags.",
+        (Syntax::Text | Syntax::Cpp, _) => "The compiler printed nothing with these flags.",
+        _ if is_host => "The source has no kernel to launch and no host function with code.",
         (_, Vendor::Amd) => {
             "No kernel was emitted. For AMD, clang drops device functions that no __global__ \
              function uses, and a template gives code only once it is instantiated or launched."

@@ -137,14 +137,16 @@ declare !dbg !9 void @"_Z7gr\C3\B6\C3\9Fev"() #1
   call void asm "@_Z4halff, !dbg !1", ""(), !srcloc !49"#,
         r#"
 .|declare void @"größe()"() #1
-.|  call void asm "@_Z4halff, !dbg !1", ""()"#,
+.|  call void asm "@_Z4halff, !dbg !1", ""()
+.|
+.|; metadata is folded"#,
     );
 }
 
 #[test]
 fn other_output_stays_as_it_is() {
-    let raw = "# 1 \"source.cu\"\n\n\nint _Z4halff; // .loc\n";
-    check(raw, "\n.|# 1 \"source.cu\"\n.|\n.|int _Z4halff; // .loc");
+    let raw = "#define A 1\n\n\nint _Z4halff; // .loc\n";
+    check(raw, "\n.|#define A 1\n.|\n.|int _Z4halff; // .loc");
     assert_eq!(listing(raw).syntax, Syntax::Text);
 }
 

@@ -108,6 +108,8 @@ pub enum Role {
     Call,
     /// Stands for the device code in a host listing.
     Binary,
+    /// Stands for lines that were left out: a header, or metadata.
+    Folded,
     /// Flushes denormals, as `.ftz` does.
     Flush,
     /// Changes the denormal mode.
@@ -121,6 +123,10 @@ pub enum Syntax {
     Ptx,
     Gcn,
     Llvm,
+    /// The host's assembly.
+    X86,
+    /// Preprocessed source.
+    Cpp,
     /// `llvm-objdump`'s reading of a code object, or `nvdisasm`'s of a cubin.
     Disassembly,
     /// Anything else that flags made the compiler print.

@@ -95,6 +95,8 @@ pub struct Target {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sides: Option<Sides>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub skipped: Vec<SkippedLines>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub remarks: Vec<Remark>,
     /// The further commands: those that build device libraries, and those behind the other views.
     pub steps: Vec<Step>,
@@ -118,6 +120,7 @@ impl Target {
             denormals: Vec::new(),
             trails: None,
             sides: None,
+            skipped: Vec::new(),
             remarks: Vec::new(),
             steps: Vec::new(),
         }

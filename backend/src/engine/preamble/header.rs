@@ -27,8 +27,9 @@ const PROLOGUE_FILE: &str = ".prologue";
 const INCLUDED_FILE: &str = ".included";
 
 /// Options that only choose the output, so that one header serves listing, IR and object.
-const OUTPUT_OPTIONS: [&str; 5] = [
+const OUTPUT_OPTIONS: [&str; 6] = [
     "-S",
+    "-disable-llvm-passes",
     "-emit-obj",
     "-emit-llvm",
     "-emit-llvm-bc",

@@ -55,7 +55,7 @@ fn of_code(output: &Output, unit: &Unit) -> Key {
             headers_functions(&output.stdout, unit),
             declarations_and_data(linked_ir, &output.stdout, unit),
         )),
-        (Product::Ir, _) if output.stdout.starts_with("; ModuleID") => {
+        (Product::Ir | Product::LinkedIr, _) if output.stdout.starts_with("; ModuleID") => {
             Key::of(&module_outline(&output.stdout))
         }
         // Nothing is known of this output, so only the very same is trusted.
@@ -78,7 +78,8 @@ fn headers_functions<'a>(assembly: &'a str, unit: &Unit) -> Vec<Option<&'a str>>
         let first_place = function.lines().find(|line| line.starts_with("\t.loc\t"));
         let file = first_place.and_then(|line| {
             line.split_once("; ")
-                .or(line.split_once("// "))?
+                .or(line.split_once("// "))
+                .or(line.split_once("# "))?
                 .1
                 .split(':')
                 .next()
@@ -146,6 +147,8 @@ fn module_outline(ir: &str) -> Vec<&str> {
             b'%' | b'$' => line.split(" = ").next(),
             // The places of inline assembly are offsets into all the text that was read.
             b'!' if has_places && line.contains(" = !{i64 ") => Some(line),
+            // A checksum changes with each edit.
+            b'!' if line.contains(" = !DIFile(") => line.split('"').nth(1),
             _ => None,
         });
     outline.collect()

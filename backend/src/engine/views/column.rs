@@ -16,7 +16,7 @@ use crate::engine::memo::Key;
 use crate::engine::plan::{Passes, Plan};
 use crate::engine::unit::{self, Output, Unit};
 use crate::engine::{Engine, preamble};
-use crate::toolchain::{Product, probe};
+use crate::toolchain::Product;
 
 /// One architecture of one request, or its host side, once it has been compiled.
 #[derive(Clone)]
@@ -61,30 +61,18 @@ impl Column {
         try_join_all(columns).await
     }
 
-    /// The host side, if the plan has it, embedding those of `devices` that compiled.
-    pub async fn host(
-        engine: &Arc<Engine>,
-        plan: &Arc<Plan>,
-        devices: &[Self],
-    ) -> Result<Option<Self>> {
+    /// The host side, if the plan has it.
+    pub async fn host(engine: &Arc<Engine>, plan: &Arc<Plan>) -> Result<Option<Self>> {
         let Some(index) = plan.archs.iter().position(|arch| arch == HOST) else {
             return Ok(None);
         };
-        let vendor = plan.vendor(HOST);
-        let mut passes = Self::joint_passes(plan, devices, vendor);
-        // Without device code CUDA registers nothing.
-        if devices.is_empty()
-            && let Some(arch) = probe::opening_archs(&plan.driver.toolchain, vendor).first()
-        {
-            passes = Self::device_passes(engine, plan, arch).await?;
-        }
-        passes.host = true;
+        let passes = plan.host_pass(plan.vendor(HOST));
         Self::open(engine, plan, index, passes, Lane::Listing)
             .await
             .map(Some)
     }
 
-    async fn device_passes(engine: &Engine, plan: &Plan, arch: &str) -> Result<Passes> {
+    pub(super) async fn device_passes(engine: &Engine, plan: &Plan, arch: &str) -> Result<Passes> {
         let vendor = plan.vendor(arch);
         let libraries = match plan.driver.toolchain.manifest.lacks(vendor) {
             Some(_) => Vec::new(),
@@ -170,11 +158,8 @@ impl Column {
     /// `None` if the view has nothing to add to the target.
     pub async fn detail(&self, view: View) -> Result<Option<Event>> {
         let run = &self.target().run;
-        // These two help to explain an error.
-        let is_possible = run.ok
-            || matches!(view, View::Preprocessed | View::Sides)
-                && !run.command.is_empty()
-                && run.limit.is_none();
+        let is_possible =
+            run.ok || view.survives_errors() && !run.command.is_empty() && run.limit.is_none();
         if !is_possible || self.passes.host && !view.is_for_host() {
             return Ok(None);
         }
@@ -187,6 +172,7 @@ impl Column {
             View::Resources => this.resources().boxed(),
             View::Remarks => this.remarks().boxed(),
             View::Sides => this.sides().boxed(),
+            View::Skipped => this.skipped().boxed(),
             View::Asm | View::Bundle | View::Jobs => return Ok(None),
         };
         let key = (
@@ -220,9 +206,7 @@ async fn compile(
         vendor,
         vendor != plan.language.vendor(),
     );
-    if !passes.host {
-        target.steps = passes.libraries.iter().map(|it| it.step.clone()).collect();
-    }
+    target.steps = passes.libraries.iter().map(|it| it.step.clone()).collect();
     if let Some(obstacle) = obstacle(plan, passes) {
         target.run.diagnostics.push(unit::error(obstacle));
         return Ok(Arc::new(Compiled {

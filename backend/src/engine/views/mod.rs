@@ -8,6 +8,7 @@ mod machine;
 mod remarks;
 mod resources;
 mod sides;
+mod skipped;
 mod stages;
 mod weights;
 
