@@ -23,6 +23,8 @@ const NPM_FILES: [&str; 3] = ["package.json", "package-lock.json", ".npmrc"];
 
 pub fn embed(build: &Build) -> Result<()> {
     build.watch(&["app/src", "app/Cargo.toml", "app/editor/src"]);
+    // The backend embeds these folders, and cargo would not see a file that is added.
+    build.watch(&["backend/bridge", "backend/catalogue"]);
     build.watch(&["reader/src", "reader/Cargo.toml"]);
     build.watch(&["offload/src", "offload/Cargo.toml", "public", "style"]);
     println!("cargo::rerun-if-env-changed={WASM_RUSTC}");

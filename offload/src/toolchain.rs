@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::request::View;
 use crate::target::Vendor;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -10,6 +11,8 @@ pub struct ToolchainInfo {
     pub id: String,
     /// Whether a request that names no toolchain gets this one.
     pub default: bool,
+    /// Changes whenever the toolchain does.
+    pub identity: String,
     pub clang_version: String,
     pub cuda_version: Option<String>,
     pub hip_version: Option<String>,
@@ -19,6 +22,81 @@ pub struct ToolchainInfo {
     pub opening_archs: Vec<String>,
     /// Vendors that it cannot build for.
     pub missing: Vec<MissingVendor>,
+    /// One for each vendor that it can build for.
+    pub vendors: Vec<VendorFacts>,
+    /// The programs that it has, such as `lld` and `nvdisasm`.
+    pub tools: Vec<String>,
+    /// The views that it cannot give.
+    pub lacks: Vec<Lack>,
+    /// What it has from another toolchain.
+    pub lent: Vec<String>,
+}
+
+impl ToolchainInfo {
+    /// Why it cannot give `view` for `vendor`.
+    pub fn lack(&self, view: View, vendor: Vendor) -> Option<&str> {
+        let mut lacks = self.lacks.iter();
+        Some(
+            &lacks
+                .find(|it| it.view == view && it.vendor == vendor)?
+                .reason,
+        )
+    }
+}
+
+/// What the driver does for one vendor when it is told nothing.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct VendorFacts {
+    pub vendor: Vendor,
+    /// The architecture used when none is given.
+    pub default_arch: Option<String>,
+    /// The driver's message, if it refuses its own default.
+    pub default_arch_error: Option<String>,
+    pub cuda: Option<CudaFacts>,
+    /// The values that `-mcode-object-version` takes.
+    pub code_object_versions: Vec<u32>,
+    pub default_code_object_version: Option<u32>,
+    pub additions: Vec<Addition>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct CudaFacts {
+    /// The version that the driver says it found.
+    pub found_version: Option<String>,
+    pub support: CudaSupport,
+    /// The driver's warning about that version.
+    pub warning: Option<String>,
+    /// The PTX version emitted for the first opening architecture.
+    pub ptx_version: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum CudaSupport {
+    Full,
+    Partial,
+    /// Newer than any that this compiler knows.
+    Unknown,
+}
+
+/// Flags that we add to make the toolchain work.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Addition {
+    /// As for the first opening architecture.
+    pub flags: String,
+    pub reason: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Lack {
+    pub view: View,
+    pub vendor: Vendor,
+    pub reason: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

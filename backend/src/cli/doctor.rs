@@ -115,7 +115,7 @@ fn trial(cache: &Path, toolchain: &Toolchain, vendor: Vendor) -> Finding {
     if let (Vendor::Amd, Some(advice)) = (vendor, &toolchain.manifest.hip_advice) {
         return Finding::Missing(advice.clone());
     }
-    match toolchain::trial(cache, toolchain, vendor) {
+    match toolchain::trial::run(cache, toolchain, vendor) {
         Ok(()) => Finding::Works("a trial compile succeeded".into()),
         Err(error) => Finding::Broken {
             cause: format!("{error:#}"),

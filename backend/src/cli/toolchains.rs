@@ -29,6 +29,16 @@ enum Action {
         #[arg(long)]
         force: bool,
     },
+    /// Use your own LLVM build or install tree, or a ROCm or CUDA installation
+    Add {
+        /// The toolchain's ID
+        name: String,
+        path: PathBuf,
+        #[command(flatten)]
+        sources: Sources,
+    },
+    /// Remove a toolchain, and the files that no other shares
+    Remove { id: String },
     /// Save a toolchain's packages, for `install --packages` on a machine without a network
     Download {
         #[arg(default_value = catalogue::DEFAULT)]
@@ -57,35 +67,59 @@ pub fn run(args: Args, cache: &Path) -> Result<ExitCode> {
             };
             install::install(cache, catalogue::find(&id)?, &sources, existing)
         }
+        Action::Add {
+            name,
+            path,
+            sources,
+        } => install::add(cache, &name, &path, sources),
+        Action::Remove { id } => install::remove(cache, &id),
         Action::Download { id, to, mirrors } => {
             install::download(catalogue::find(&id)?, &mirrors, &to)
         }
-        Action::Env { id } => env(cache, &catalogue::find(&id)?.id),
+        Action::Env { id } => env(cache, &install::installed_id(cache, &id)?),
     }?;
     Ok(ExitCode::SUCCESS)
 }
 
 fn list(cache: &Path) -> Result<()> {
+    let (installed, donors) = (Toolchain::installed(cache), install::Donors::new(cache));
+    let mut rows = Vec::new();
+    for toolchain in &installed {
+        let Toolchain { id, root, manifest } = toolchain;
+        let own = install::megabytes(install::unshared_bytes(root));
+        let mut contents = format!("{} ({own} not shared)", install::versions(manifest));
+        if let Some(outside) = &manifest.outside {
+            contents += &format!(", from {}", outside.clang.display());
+        }
+        rows.push(match toolchain.clone().as_built() {
+            Ok(_) => (id, "installed", contents),
+            Err(cause) => (id, "broken", format!("{cause:#}")),
+        });
+    }
     for entry in catalogue::entries() {
-        let (state, contents) = match Toolchain::open(&install::root(cache, &entry.id)) {
-            Ok(toolchain) => ("installed", install::versions(&toolchain.manifest)),
-            Err(_) => {
-                let size = install::megabytes(entry.packages.iter().map(|it| it.size).sum());
-                (
-                    "available",
-                    format!("{} ({size} to download)", entry.summary),
-                )
-            }
-        };
-        writeln!(io::stdout(), "{}  {state}  {contents}", entry.id)?;
+        if installed.iter().all(|it| it.id != entry.id) {
+            let lacking = entry.parts.iter().filter(|part| !donors.offer(part));
+            let size = install::megabytes(lacking.map(|part| part.download_bytes()).sum());
+            rows.push((
+                &entry.id,
+                "available",
+                format!("{} ({size} to download)", entry.summary()),
+            ));
+        }
+    }
+    let width = rows
+        .iter()
+        .map(|(id, ..)| id.len())
+        .max()
+        .unwrap_or_default();
+    for (id, state, contents) in rows {
+        writeln!(io::stdout(), "{id:width$}  {state:9}  {contents}")?;
     }
     Ok(())
 }
 
 fn env(cache: &Path, id: &str) -> Result<()> {
-    let toolchain = Toolchain::open(&install::root(cache, id)).with_context(|| {
-        format!("{id} is not installed; run `offload-explorer toolchains install {id}`")
-    })?;
+    let toolchain = Toolchain::open(&install::root(cache, id))?;
     let bridge = std::path::absolute(bridge::unpack(cache)?)?;
     for (name, folder) in [("TOOLCHAIN", toolchain.root), ("BRIDGE", bridge)] {
         let folder = folder

@@ -1,37 +1,18 @@
-//! The installed toolchains, and what each says of itself.
+//! What each installed toolchain says of itself.
 
-use std::fs;
-use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
-use futures_util::future::try_join_all;
+use anyhow::Result;
+use futures_util::future::{join_all, try_join_all};
+use offload::request::View;
 use offload::scene::ToolchainIdentity;
 use offload::target::Vendor;
-use offload::toolchain::{Architecture, MissingVendor, ToolchainInfo};
+use offload::toolchain::{Architecture, Lack, MissingVendor, ToolchainInfo, VendorFacts};
+use serde::{Deserialize, Serialize};
 
 use super::Engine;
 use super::memo::{Key, Weigh};
-use crate::toolchain::{Driver, MANIFEST, Toolchain, probe};
-
-/// The toolchains under `cache`, with `default` first.
-pub fn open(cache: &Path, default: &str) -> Result<Vec<Arc<Driver>>> {
-    let mut drivers = Vec::new();
-    for entry in fs::read_dir(cache.join("toolchains"))? {
-        let entry = entry?;
-        if entry.path().join(MANIFEST).exists()
-            && !entry.file_name().as_encoded_bytes().starts_with(b".")
-        {
-            drivers.push(Arc::new(Driver::new(
-                Toolchain::open(&entry.path())?,
-                cache,
-            )?));
-        }
-    }
-    ensure!(!drivers.is_empty(), "no toolchain is installed");
-    drivers.sort_by_key(|driver| (driver.toolchain.id != default, driver.toolchain.id.clone()));
-    Ok(drivers)
-}
+use crate::toolchain::{Driver, Toolchain, defaults, probe};
 
 pub fn identity(toolchain: &Toolchain) -> ToolchainIdentity {
     let manifest = toolchain.manifest.clone();
@@ -57,62 +38,102 @@ fn vendors(toolchain: &Toolchain) -> impl Iterator<Item = Vendor> {
         .filter(|&vendor| toolchain.manifest.lacks(vendor).is_none())
 }
 
+/// What only running the toolchain tells.
+#[derive(Default, Serialize, Deserialize)]
+struct Probed {
+    archs: Vec<Architecture>,
+    vendors: Vec<VendorFacts>,
+    lacks: Vec<Lack>,
+}
+
 impl Engine {
+    /// One that does not answer, such as a build in progress, is left out.
     pub async fn toolchains(self: &Arc<Self>) -> Result<Vec<ToolchainInfo>> {
-        try_join_all(
-            self.drivers
-                .iter()
-                .enumerate()
-                .map(async |(index, driver)| {
-                    let Toolchain { id, manifest, .. } = &driver.toolchain;
-                    let missing = |vendor| {
-                        Some(MissingVendor {
-                            vendor,
-                            advice: manifest.lacks(vendor)?.into(),
-                        })
-                    };
-                    Ok(ToolchainInfo {
-                        id: id.clone(),
-                        default: index == 0,
-                        clang_version: manifest.clang_version.clone(),
-                        cuda_version: manifest.cuda_version.clone(),
-                        hip_version: manifest.hip_version.clone(),
-                        archs: self.architectures(driver.clone()).await?.to_vec(),
-                        opening_archs: opening_archs(&driver.toolchain),
-                        missing: Vendor::ALL.into_iter().filter_map(missing).collect(),
-                    })
-                }),
-        )
-        .await
+        let described = self
+            .drivers
+            .all()
+            .into_iter()
+            .map(|driver| self.describe(driver));
+        let mut described = join_all(described).await.into_iter();
+        let default = described.next().transpose()?;
+        let others = described.filter_map(|it| it.map_err(|cause| super::publish(&cause)).ok());
+        Ok(default.into_iter().chain(others).collect())
     }
 
-    /// Asking takes a second, so the answer is kept on disk.
-    async fn architectures(
-        self: &Arc<Self>,
-        driver: Arc<Driver>,
-    ) -> Result<Arc<Vec<Architecture>>> {
-        let (this, key) = (
-            self.clone(),
-            Key::of(&("architectures", &driver.toolchain.manifest.identity)),
-        );
-        self.runner
-            .memo
-            .get(key, async move {
-                if let Some(archs) = this.store.read(key) {
-                    return Ok(archs);
-                }
-                let asked = vendors(&driver.toolchain)
-                    .map(|vendor| probe::architectures(&driver, &this.runner.sandbox, vendor));
-                let archs = try_join_all(asked.collect::<Vec<_>>()).await?.concat();
-                this.store.write(key, &archs).ok();
-                Ok(archs)
+    async fn describe(self: &Arc<Self>, driver: Arc<Driver>) -> Result<ToolchainInfo> {
+        let probed = self.probed(driver.clone()).await?;
+        let Toolchain { id, manifest, .. } = &driver.toolchain;
+        let missing = |vendor| {
+            let advice = manifest.lacks(vendor)?.into();
+            Some(MissingVendor { vendor, advice })
+        };
+        let demangler = driver
+            .demangler
+            .iter()
+            .map(|it| format!("the demangler of {}", it.toolchain.id));
+        Ok(ToolchainInfo {
+            id: id.clone(),
+            default: id == self.drivers.default,
+            identity: manifest.identity.clone(),
+            clang_version: manifest.clang_version.clone(),
+            cuda_version: manifest.cuda_version.clone(),
+            hip_version: manifest.hip_version.clone(),
+            archs: probed.archs.clone(),
+            opening_archs: opening_archs(&driver.toolchain),
+            missing: Vendor::ALL.into_iter().filter_map(missing).collect(),
+            vendors: probed.vendors.clone(),
+            tools: driver.tools(),
+            lacks: probed.lacks.clone(),
+            lent: manifest.lent.iter().cloned().chain(demangler).collect(),
+        })
+    }
+
+    /// Asking takes seconds, so the answer is kept on disk.
+    async fn probed(self: &Arc<Self>, driver: Arc<Driver>) -> Result<Arc<Probed>> {
+        let Toolchain { id, manifest, .. } = &driver.toolchain;
+        let (this, key) = (self.clone(), Key::of(&("probed", id, &manifest.identity)));
+        let work = async move {
+            if let Some(probed) = this.store.read(key) {
+                return Ok(probed);
+            }
+            let asked = vendors(&driver.toolchain).map(|vendor| this.probe(&driver, vendor));
+            let mut all = Probed::default();
+            for probed in try_join_all(asked.collect::<Vec<_>>()).await? {
+                all.archs.extend(probed.archs);
+                all.vendors.extend(probed.vendors);
+                all.lacks.extend(probed.lacks);
+            }
+            this.store.write(key, &all).ok();
+            Ok(all)
+        };
+        self.runner.memo.get(key, work).await
+    }
+
+    async fn probe(&self, driver: &Driver, vendor: Vendor) -> Result<Probed> {
+        let _place = self.runner.lanes.enter(super::lanes::Lane::Detail).await?;
+        let sandbox = &self.runner.sandbox;
+        let no_object = probe::tool_missing_for_object(driver, sandbox, vendor).await?;
+        let lack = |view| {
+            let reason = match view {
+                View::Bundle => no_object.clone(),
+                _ => driver.lacks(view, vendor),
+            }?;
+            Some(Lack {
+                view,
+                vendor,
+                reason,
             })
-            .await
+        };
+        Ok(Probed {
+            archs: probe::architectures(driver, sandbox, vendor).await?,
+            vendors: vec![defaults::facts(driver, sandbox, vendor).await?],
+            lacks: View::ALL.into_iter().filter_map(lack).collect(),
+        })
     }
 }
 
-impl Weigh for Vec<Architecture> {
+impl Weigh for Probed {
     fn weigh(&self) -> Option<usize> {
-        Some(2 * size_of_val(self.as_slice()))
+        Some(4096 + 2 * size_of_val(self.archs.as_slice()))
     }
 }

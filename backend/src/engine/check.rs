@@ -8,6 +8,7 @@ use offload::limits;
 use offload::request::{CompileRequest, SourceFile};
 use offload::target::{self, Vendor};
 
+use super::drivers::Drivers;
 use super::plan::Plan;
 use super::unit::Sources;
 use crate::sandbox::File;
@@ -34,7 +35,7 @@ impl From<NameError> for Refusal {
     }
 }
 
-pub fn plan(request: CompileRequest, drivers: &[Arc<Driver>]) -> Result<Plan, Refusal> {
+pub fn plan(request: CompileRequest, drivers: &Drivers) -> Result<Plan, Refusal> {
     let source_bytes = request.source.len()
         + request
             .files
@@ -135,27 +136,14 @@ fn within(what: &'static str, found: usize, most: usize) -> Result<(), Refusal> 
     }
 }
 
-/// The first of `drivers` is the default.
-pub fn driver(id: Option<&str>, drivers: &[Arc<Driver>]) -> Result<Arc<Driver>, Refusal> {
-    let id = id.map(str::trim).unwrap_or_default();
+pub fn driver(id: Option<&str>, drivers: &Drivers) -> Result<Arc<Driver>, Refusal> {
+    let length = id.map_or(0, |id| id.trim().len());
     within(
         "the length of the toolchain's name",
-        id.len(),
+        length,
         limits::NAME_BYTES,
     )?;
-    let found = drivers
-        .iter()
-        .find(|driver| id.is_empty() || driver.toolchain.id.eq_ignore_ascii_case(id));
-    found.cloned().ok_or_else(|| {
-        let installed: Vec<_> = drivers
-            .iter()
-            .map(|driver| driver.toolchain.id.as_str())
-            .collect();
-        Refusal::Invalid(format!(
-            "there is no toolchain {id:?}; installed: {}",
-            installed.join(", ")
-        ))
-    })
+    drivers.find(id)
 }
 
 fn archs<'a>(typed: impl Iterator<Item = &'a String> + Clone) -> Result<Vec<String>, Refusal> {

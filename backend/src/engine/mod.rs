@@ -4,6 +4,7 @@
 
 mod catalogue;
 mod check;
+mod drivers;
 mod lanes;
 mod libraries;
 mod memo;
@@ -32,6 +33,7 @@ use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 
 pub use self::check::Refusal;
+use self::drivers::Drivers;
 use self::lanes::{Lane, Lanes};
 use self::memo::Memo;
 use self::plan::Plan;
@@ -43,7 +45,7 @@ use self::store::Store;
 use self::unit::{Output, Unit};
 use self::views::{Column, VendorBuild};
 use crate::sandbox::{Confinement, Sandbox};
-use crate::toolchain::{Driver, Product};
+use crate::toolchain::Product;
 
 pub struct Settings {
     /// Holds the toolchains.
@@ -68,7 +70,7 @@ pub enum Lifetime {
 }
 
 pub struct Engine {
-    drivers: Vec<Arc<Driver>>,
+    drivers: Drivers,
     runner: Arc<Runner>,
     store: Arc<Store>,
     fast_path: Option<Arc<FastPath>>,
@@ -91,7 +93,7 @@ impl Engine {
                 settings.lifetime,
             ))
         });
-        let drivers = catalogue::open(&settings.cache, settings.default_toolchain)?;
+        let drivers = Drivers::new(&settings.cache, settings.default_toolchain)?;
         Ok(Arc::new(Self {
             drivers,
             runner,
@@ -129,7 +131,7 @@ impl Engine {
 
     /// Has the built-in examples answered, and their edits prepared for, before anyone asks.
     pub async fn warm_up(self: Arc<Self>) -> Result<()> {
-        let archs = catalogue::opening_archs(&self.drivers[0].toolchain);
+        let archs = catalogue::opening_archs(&self.drivers.find(None)?.toolchain);
         for example in EXAMPLES {
             let plan = check::plan(example.request(archs.clone()), &self.drivers)?;
             tokio::try_join!(collect(self.answer(plan, false)), self.toolchains())?;
@@ -149,12 +151,9 @@ impl Engine {
 
     /// Carries out what another engine, with the same settings, left undone.
     pub async fn prepare(&self, preparation: Preparation) {
-        let driver = self
-            .drivers
-            .iter()
-            .find(|driver| driver.toolchain.id == preparation.toolchain);
+        let driver = self.drivers.find(Some(&preparation.toolchain)).ok();
         if let Some((fast_path, driver)) = self.fast_path.as_ref().zip(driver) {
-            fast_path.prepare(driver.clone(), preparation).await;
+            fast_path.prepare(driver, preparation).await;
         }
     }
 

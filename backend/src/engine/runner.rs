@@ -108,6 +108,7 @@ impl Runner {
 }
 
 fn demangler(driver: &Driver) -> Job {
+    let driver = driver.demangler.as_deref().unwrap_or(driver);
     Job {
         spawns: false,
         ..driver.job(vec![driver.llvm_tool("llvm-cxxfilt")], Vec::new())

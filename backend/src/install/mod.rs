@@ -3,11 +3,12 @@
 //! A toolchain is put together out of sight, proved by trial compiles and then renamed into place,
 //! so `toolchains/<id>` is either complete or absent.
 
-pub mod catalogue;
 mod cuda;
+mod donors;
 mod draft;
 pub mod fetch;
 pub mod hip;
+mod own;
 mod progress;
 mod sources;
 mod stage;
@@ -23,11 +24,15 @@ use anyhow::{Context, Result, ensure};
 use tempfile::{NamedTempFile, TempDir};
 
 use self::catalogue::Entry;
+pub use self::donors::Donors;
 use self::draft::Draft;
+pub use self::own::add;
 pub use self::progress::megabytes;
 pub use self::sources::{Mirrors, Sources};
 use self::stage::Stage;
+pub use self::tree::unshared_bytes;
 use crate::sandbox;
+pub use crate::toolchain::catalogue;
 use crate::toolchain::{MANIFEST, Manifest, Toolchain};
 
 /// What to do about a toolchain that is already there.
@@ -40,7 +45,7 @@ pub enum Existing {
 }
 
 pub fn root(cache: &Path, id: &str) -> PathBuf {
-    cache.join("toolchains").join(id)
+    Toolchain::root(cache, id)
 }
 
 /// Installs the default toolchain unless it is there, from the sources that the environment names.
@@ -65,11 +70,18 @@ pub fn install(cache: &Path, entry: &Entry, sources: &Sources, existing: Existin
     );
     let stage = Stage::new(cache, id)?;
     let root = root(cache, id);
-    let draft = Draft {
+    let mut draft = Draft {
         cache,
-        entry,
-        sources,
         stage: &stage,
+        // To install anew is to trust nothing that is there.
+        donors: match existing {
+            Existing::Replace => Donors::default(),
+            _ => Donors::new(cache),
+        },
+        manifest: Manifest {
+            clang_version: entry.version.clone(),
+            ..Manifest::default()
+        },
     };
     let before = Toolchain::open(&root)
         .ok()
@@ -85,6 +97,7 @@ pub fn install(cache: &Path, entry: &Entry, sources: &Sources, existing: Existin
         }
         eprintln!("Adding HIP to {id}");
         tree::share(&root, &stage.root)?;
+        draft.manifest = manifest.clone();
     } else {
         // The trial compiles need it, so find out before the download.
         sandbox::check(cache)?;
@@ -94,33 +107,57 @@ pub fn install(cache: &Path, entry: &Entry, sources: &Sources, existing: Existin
                 "NVIDIA's licence applies to the CUDA parts; it is saved there as cuda/LICENSE."
             );
         }
-        draft.add_base()?;
-    }
-
-    if let Some(installation) = &sources.rocm {
-        let name = format!("HIP's headers from {}", installation.display());
-        progress::step(&name, || {
-            draft.add_hip(&hip::Source::Installation(installation.clone()))
-        })?;
-    } else {
-        let candidates = hip::packaged(&sources.mirrors)
-            .into_iter()
-            .chain(hip::installed(&root));
-        match hip::first_working(candidates, |source| draft.add_hip(source)) {
-            Err(advice) if !keeps_base => draft.leave_out_hip(advice.to_string())?,
-            result => result?,
+        if let Some(installation) = &sources.cuda {
+            draft.copy_cuda(installation)?;
         }
+        let parts = entry
+            .parts
+            .iter()
+            .filter(|part| sources.cuda.is_none() || !part.is_cuda());
+        draft.add_parts(parts, &sources.mirrors.origin())?;
+        draft.prove_cuda()?;
     }
+    draft.add_best_hip(sources, &root, keeps_base)?;
 
-    let manifest = Toolchain::open(&stage.root)?.manifest;
+    let manifest = draft.finish()?;
     stage.publish(&root)?;
     eprintln!("Installed {id}: {}", versions(&manifest));
     if let Some(advice) = &manifest.hip_advice {
         eprintln!("{advice}");
-    } else if before.is_some() {
-        eprintln!("Restart any running server to use it.");
     }
     Ok(())
+}
+
+/// Frees the files that no other toolchain shares.
+pub fn remove(cache: &Path, id: &str) -> Result<()> {
+    let id = &installed_id(cache, id)?;
+    ensure!(
+        id != catalogue::DEFAULT,
+        "{id} is the default toolchain, which every start needs"
+    );
+    let (stage, root) = (Stage::new(cache, id)?, root(cache, id));
+    let freed = megabytes(tree::unshared_bytes(&root));
+    // In one step, so that a server never finds half of it.
+    fs::rename(&root, &stage.root).with_context(|| format!("removing {}", root.display()))?;
+    eprintln!("Removed {id}, which freed {freed}");
+    Ok(())
+}
+
+/// The ID that the user means by `typed`.
+pub fn installed_id(cache: &Path, typed: &str) -> Result<String> {
+    let ids = Toolchain::ids(cache);
+    let found = ids.iter().find(|id| id.eq_ignore_ascii_case(typed.trim()));
+    found
+        .cloned()
+        .with_context(|| match catalogue::find(typed) {
+            Ok(Entry { id, .. }) => {
+                format!("{id} is not installed; run `offload-explorer toolchains install {id}`")
+            }
+            Err(_) => format!(
+                "there is no toolchain `{typed}`; installed: {}",
+                ids.join(", ")
+            ),
+        })
 }
 
 /// Fills `folder` with all that an install needs, for a machine without a network.
@@ -138,7 +175,7 @@ pub fn download(entry: &Entry, mirrors: &Mirrors, folder: &Path) -> Result<()> {
         }
         anyhow::Ok(())
     };
-    let packages: Vec<_> = entry.packages.iter().collect();
+    let packages: Vec<_> = entry.packages().collect();
     fetch::each(&packages, &mirrors.origin(), folder, |_, file| keep(file))?;
     if hip::packages_in(folder)?.is_empty() {
         let work = TempDir::new()?;

@@ -5,16 +5,16 @@ use std::time::Duration;
 
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
-use super::catalogue::{Package, Part};
+use super::catalogue::Package;
 
 /// One bar for each part, counting its packages' bytes.
-pub struct Bars(BTreeMap<Part, ProgressBar>);
+pub struct Bars(BTreeMap<String, ProgressBar>);
 
 impl Bars {
     pub fn new(packages: &[&Package]) -> Self {
-        let mut sizes = BTreeMap::new();
+        let mut sizes = BTreeMap::<String, u64>::new();
         for package in packages {
-            *sizes.entry(package.part).or_default() += package.size;
+            *sizes.entry(package.title.clone()).or_default() += package.size;
         }
         let template = "  {prefix:21} [{wide_bar}] {decimal_bytes:>9} of {decimal_total_bytes:>9}";
         let style = ProgressStyle::with_template(template)
@@ -23,9 +23,9 @@ impl Bars {
         let group = MultiProgress::new();
         let bars = sizes.into_iter().map(|(part, size)| {
             let bar = group.add(ProgressBar::new(size).with_style(style.clone()));
-            bar.set_prefix(part.name());
+            bar.set_prefix(part.clone());
             if bar.is_hidden() {
-                eprintln!("  {}: {}", part.name(), megabytes(size));
+                eprintln!("  {part}: {}", megabytes(size));
             }
             (part, bar)
         });
@@ -33,7 +33,7 @@ impl Bars {
     }
 
     pub fn of(&self, package: &Package) -> &ProgressBar {
-        &self.0[&package.part]
+        &self.0[&package.title]
     }
 
     pub fn finish(self) {

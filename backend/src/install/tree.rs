@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{OpenOptionsExt, PermissionsExt, symlink};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, symlink};
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -60,9 +60,11 @@ fn is_missing(error: &walkdir::Error) -> bool {
 
 /// Makes `to` a twin of `from` that shares its files. They may be removed there, but not rewritten.
 pub fn share(from: &Path, to: &Path) -> Result<()> {
-    for entry in WalkDir::new(from) {
+    make_parent(to)?;
+    for entry in WalkDir::new(from).follow_root_links(false) {
         let entry = entry?;
-        let twin = to.join(entry.path().strip_prefix(from)?);
+        let mut twin = to.to_owned();
+        twin.extend(entry.path().strip_prefix(from)?);
         if entry.file_type().is_dir() {
             fs::create_dir_all(twin)?;
         } else if entry.file_type().is_symlink() {
@@ -72,6 +74,16 @@ pub fn share(from: &Path, to: &Path) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// What removing `root` would free.
+pub fn unshared_bytes(root: &Path) -> u64 {
+    let entries = WalkDir::new(root).into_iter().flatten();
+    let files = entries.filter_map(|entry| entry.metadata().ok());
+    files
+        .filter(|it| it.is_file() && it.nlink() == 1)
+        .map(|it| it.len())
+        .sum()
 }
 
 /// Removes a file or a folder, if it is there.

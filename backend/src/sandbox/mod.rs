@@ -24,6 +24,7 @@ use serde_bytes::ByteBuf;
 use tokio::io::AsyncWriteExt;
 use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 
+pub use confine::LOADER;
 pub use protocol::{End, File, Input, Job, Limits, Outcome};
 use protocol::{Finished, Launch, Launched};
 

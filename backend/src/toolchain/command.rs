@@ -3,8 +3,9 @@
 use offload::container::Kind;
 use offload::output_mode::{OBJECT_FILE, OutputMode};
 use offload::request::Language;
-use offload::target::Vendor;
+use offload::target::{TargetId, Vendor};
 
+use super::fittings::Use;
 use super::library::Bitcode;
 use super::{Driver, bridge};
 
@@ -56,6 +57,7 @@ pub(super) const EVERY_COMPILE: &[&str] = &[
     "-cuid=source",
 ];
 
+pub(super) const GCC_FOLDER: &str = "$TOOLCHAIN/host/lib/gcc/x86_64-conda-linux-gnu/13.4.0";
 pub(super) const CUDA_PATH: &str = "--cuda-path=$TOOLCHAIN/cuda";
 pub(super) const ROCM_PATH: &str = "--rocm-path=$TOOLCHAIN/rocm";
 
@@ -132,6 +134,20 @@ impl Driver {
         });
 
         let mut command: Vec<_> = ours.into_iter().map(|word| self.expand(word)).collect();
+        let Compile {
+            vendor,
+            archs,
+            flags,
+            ..
+        } = compile;
+        self.fit(
+            &mut command,
+            Use {
+                vendor: Some(vendor),
+                archs,
+                flags,
+            },
+        );
         if !matches!(product, Product::Build(mode) if mode.default_arch) {
             let archs = compile.archs.iter();
             command.extend(archs.map(|arch| format!("--offload-arch={arch}")));
@@ -151,7 +167,21 @@ impl Driver {
         let words: &[&str] = match kind {
             Kind::CodeObject => &["$TOOLCHAIN/llvm/bin/llvm-objdump", "--disassemble"],
             Kind::Cubin => &["$TOOLCHAIN/cuda/bin/nvdisasm", "--print-code"],
-            Kind::Bitcode => &["$TOOLCHAIN/llvm/bin/llvm-dis", "-o", "-"],
+            Kind::Bitcode if self.has_tool("llvm-dis") => {
+                &["$TOOLCHAIN/llvm/bin/llvm-dis", "-o", "-"]
+            }
+            // Without the driver, which would give the module the host's target.
+            Kind::Bitcode => &[
+                "$TOOLCHAIN/llvm/bin/clang",
+                "-cc1",
+                "-emit-llvm",
+                "-disable-llvm-passes",
+                "-w",
+                "-o",
+                "-",
+                "-x",
+                "ir",
+            ],
             _ => return None,
         };
         Some(
@@ -166,4 +196,12 @@ impl Driver {
     pub fn llvm_tool(&self, name: &str) -> String {
         self.expand(&format!("$TOOLCHAIN/llvm/bin/{name}"))
     }
+}
+
+/// Keeps the next word to one architecture's pass. The driver looks for the ID as it spells it.
+pub(super) fn only_for(arch: &str) -> String {
+    format!(
+        "-Xarch_{}",
+        TargetId::parse(arch).map_or(arch.into(), |id| id.to_string())
+    )
 }

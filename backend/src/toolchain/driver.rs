@@ -1,10 +1,12 @@
 //! A toolchain as this server runs it: its folders, and the placeholders that stand for them.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use memchr::memmem;
 
+use super::outside::{self, Outside};
 use super::{Toolchain, bridge};
 use crate::sandbox::{File, Job};
 
@@ -15,6 +17,10 @@ pub struct Driver {
     pub toolchain: Toolchain,
     /// Placeholder and folder.
     folders: [(&'static str, String); 2],
+    /// All that its tools may read.
+    readable: Vec<PathBuf>,
+    /// The toolchain that demangles for one that cannot.
+    pub demangler: Option<Arc<Driver>>,
 }
 
 impl Driver {
@@ -30,7 +36,16 @@ impl Driver {
             ("$TOOLCHAIN", text(&toolchain.root)?),
             ("$BRIDGE", text(&bridge)?),
         ];
-        Ok(Self { toolchain, folders })
+        let mut readable = vec![toolchain.root.clone(), bridge];
+        if toolchain.manifest.outside.is_some() {
+            readable.extend(Outside::needed(&toolchain.root));
+        }
+        Ok(Self {
+            toolchain,
+            folders,
+            readable,
+            demangler: None,
+        })
     }
 
     /// Fills in the placeholders in a word of our own.
@@ -44,15 +59,19 @@ impl Driver {
 
     /// A job that sees this toolchain and `files`.
     pub fn job(&self, command: Vec<String>, files: Vec<File>) -> Job {
-        let folders = self.folders.iter().map(|(_, folder)| PathBuf::from(folder));
+        let mut env = vec![
+            ("PATH".into(), self.expand("$TOOLCHAIN/llvm/bin")),
+            // A heap in huge pages spares the compiler thousands of page faults.
+            ("GLIBC_TUNABLES".into(), "glibc.malloc.hugetlb=1".into()),
+        ];
+        if self.toolchain.manifest.outside.is_some() {
+            let libraries = self.expand(&format!("$TOOLCHAIN/{}", outside::LIBRARIES));
+            env.push(("LD_LIBRARY_PATH".into(), libraries));
+        }
         Job {
             command,
-            env: vec![
-                ("PATH".into(), self.expand("$TOOLCHAIN/llvm/bin")),
-                // A heap in huge pages spares the compiler thousands of page faults.
-                ("GLIBC_TUNABLES".into(), "glibc.malloc.hugetlb=1".into()),
-            ],
-            readable: folders.collect(),
+            env,
+            readable: self.readable.clone(),
             files,
             spawns: true,
             ..Job::default()

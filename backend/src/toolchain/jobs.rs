@@ -45,9 +45,17 @@ pub async fn ask(driver: &Driver, sandbox: &Sandbox, mut job: Job) -> Result<Opt
     let commands = commands
         .into_iter()
         .collect::<Option<Vec<_>>>()
-        .filter(|_| outcome.end == End::Exit(0));
+        .filter(|_| outcome.end == End::Exit(0) && first_error(&stderr).is_none());
     Ok(commands.map(|commands| Jobs {
         commands,
         stderr: driver.redact(stderr.into_bytes(), &outcome.scratch),
     }))
+}
+
+/// Old drivers exit with 0 under `-###`, whatever they found.
+pub fn first_error(stderr: &str) -> Option<String> {
+    let said = stderr.lines().filter(|line| !line.starts_with(" \""));
+    said.filter_map(|line| line.split_once(": error: "))
+        .map(|(_, error)| error.into())
+        .next()
 }

@@ -2,10 +2,11 @@
 
 use offload::files::{self, LibraryLanguage};
 use offload::request::{Language, Link};
-use offload::target::{TargetId, Vendor};
+use offload::target::Vendor;
 
 use super::Driver;
-use super::command::{CUDA_PATH, EVERY_COMPILE, ROCM_PATH};
+use super::command::{CUDA_PATH, EVERY_COMPILE, ROCM_PATH, only_for};
+use super::fittings::{Fitting, Use};
 
 #[derive(Clone)]
 pub struct Library {
@@ -45,13 +46,8 @@ impl Bitcode {
                 .map(String::from)
                 .into();
         }
-        // The driver compares this with the ID as it spells it.
-        let arch = TargetId::parse(&self.arch).map_or(self.arch.clone(), |id| id.to_string());
         // `-Xarch_` refuses `-Xclang`; `-Wp,` reaches the same front end.
-        vec![
-            format!("-Xarch_{arch}"),
-            format!("-Wp,{option},{}", self.file),
-        ]
+        vec![only_for(&self.arch), format!("-Wp,{option},{}", self.file)]
     }
 }
 
@@ -63,10 +59,17 @@ impl Driver {
             words.extend(["--cuda-device-only", "-fgpu-rdc"]);
             (words, "--offload-arch")
         };
+        let has_device_libraries = !self
+            .toolchain
+            .manifest
+            .fittings
+            .contains(&Fitting::NoDeviceLibraries);
         let direct = |language: &[&'static str]| {
             let (target, option) = match vendor {
                 Vendor::Nvidia => (&["--target=nvptx64-nvidia-cuda", CUDA_PATH][..], "-march"),
-                Vendor::Amd if library.language == LibraryLanguage::OpenCl => {
+                Vendor::Amd
+                    if library.language == LibraryLanguage::OpenCl && has_device_libraries =>
+                {
                     (&["--target=amdgcn-amd-amdhsa", ROCM_PATH][..], "-mcpu")
                 }
                 Vendor::Amd => (&["--target=amdgcn-amd-amdhsa", "-nogpulib"][..], "-mcpu"),
@@ -90,7 +93,14 @@ impl Driver {
         ours.extend(["-c", "-emit-llvm"]);
 
         let mut command: Vec<_> = ours.into_iter().map(|word| self.expand(word)).collect();
-        if arch_option == "--offload-arch" {
+        let is_offloaded = arch_option == "--offload-arch";
+        let case = Use {
+            vendor: is_offloaded.then_some(vendor),
+            archs: &[arch.into()],
+            flags: &library.flags,
+        };
+        self.fit(&mut command, case);
+        if is_offloaded {
             // Two files with one ID would define one symbol twice.
             command.push(format!("-cuid=library-{}", library.file));
         }

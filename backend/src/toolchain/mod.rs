@@ -2,11 +2,18 @@
 
 pub mod assembler;
 pub mod bridge;
+pub mod catalogue;
 mod command;
+pub mod defaults;
 mod driver;
+pub mod fittings;
 pub mod jobs;
 pub mod library;
+pub mod outside;
+pub mod pairing;
 pub mod probe;
+pub mod tools;
+pub mod trial;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -17,12 +24,14 @@ use serde::{Deserialize, Serialize};
 
 pub use command::{Compile, Product};
 pub use driver::Driver;
-pub use probe::trial;
+
+use self::fittings::Fitting;
+use self::outside::Outside;
 
 /// The file that makes a folder a toolchain.
 pub const MANIFEST: &str = "toolchain.json";
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
     /// A hash of everything installed; caches are keyed by it.
     pub identity: String,
@@ -31,6 +40,19 @@ pub struct Manifest {
     pub hip_version: Option<String>,
     /// Why HIP is missing, and how to add it.
     pub hip_advice: Option<String>,
+    /// The fingerprints of the catalogue's parts that it has.
+    #[serde(default)]
+    pub parts: Vec<String>,
+    #[serde(default)]
+    pub fittings: Vec<Fitting>,
+    /// Those of the opening architectures that the compiler refuses.
+    #[serde(default)]
+    pub unknown_archs: Vec<String>,
+    #[serde(default)]
+    pub outside: Option<Outside>,
+    /// What an operator's own toolchain has from ours.
+    #[serde(default)]
+    pub lent: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -41,6 +63,42 @@ pub struct Toolchain {
 }
 
 impl Toolchain {
+    pub fn root(cache: &Path, id: &str) -> PathBuf {
+        cache.join("toolchains").join(id)
+    }
+
+    /// Of those installed, in order.
+    pub fn ids(cache: &Path) -> Vec<String> {
+        let entries = fs::read_dir(cache.join("toolchains"))
+            .into_iter()
+            .flatten()
+            .flatten();
+        let complete = entries.filter(|entry| entry.path().join(MANIFEST).exists());
+        let mut ids: Vec<_> = complete
+            .filter_map(|it| it.file_name().into_string().ok())
+            .collect();
+        ids.retain(|id| !id.starts_with('.'));
+        ids.sort();
+        ids
+    }
+
+    pub fn installed(cache: &Path) -> Vec<Self> {
+        let open = |id: &String| Self::open(&Self::root(cache, id)).ok();
+        Self::ids(cache).iter().filter_map(open).collect()
+    }
+
+    /// With an identity that also covers the state of an outside build.
+    pub fn as_built(mut self) -> Result<Self> {
+        if let Some(outside) = &self.manifest.outside {
+            let stamp = outside.stamp(&self.root).with_context(|| {
+                format!("the toolchain {} needs `toolchains add` again", self.id)
+            })?;
+            let both = self.manifest.identity + &stamp;
+            self.manifest.identity = blake3::hash(both.as_bytes()).to_hex().to_string();
+        }
+        Ok(self)
+    }
+
     pub fn open(root: &Path) -> Result<Self> {
         let root = root
             .canonicalize()

@@ -1,18 +1,17 @@
 //! What a toolchain can do, found by asking it.
 
 use std::collections::HashSet;
-use std::path::Path;
 
 use anyhow::{Result, ensure};
+use offload::output_mode::OutputMode;
 use offload::request::Language;
-use offload::target::Vendor;
+use offload::target::{Feature, Vendor};
 use offload::toolchain::Architecture;
 
-use super::{Compile, Driver, Product, Toolchain};
-use crate::sandbox::{End, File, Limits, Sandbox};
+use super::{Compile, Driver, Product, Toolchain, jobs};
+use crate::sandbox::{End, File, Sandbox};
 
-const FEATURES: [&str; 2] = ["sramecc", "xnack"];
-const MAIN_FILE: &str = "probe";
+pub(super) const MAIN_FILE: &str = "probe";
 
 /// The columns that the page opens on.
 pub fn opening_archs(toolchain: &Toolchain, vendor: Vendor) -> Vec<String> {
@@ -24,47 +23,44 @@ pub fn opening_archs(toolchain: &Toolchain, vendor: Vendor) -> Vec<String> {
         Vendor::Nvidia => &["sm_80"],
         Vendor::Amd => &["gfx90a", "gfx1100"],
     };
-    archs.iter().map(|&arch| arch.into()).collect()
+    let mut archs: Vec<String> = archs.iter().map(|&arch| arch.into()).collect();
+    archs.retain(|arch| !toolchain.manifest.unknown_archs.contains(arch));
+    archs
 }
 
-/// Builds an object for `vendor` from a kernel that uses its runtime and device library.
-pub fn trial(cache: &Path, toolchain: &Toolchain, vendor: Vendor) -> Result<()> {
-    let header = match vendor {
-        Vendor::Nvidia => "cuda_runtime.h",
-        Vendor::Amd => "hip/hip_runtime.h",
-    };
-    let source = format!(
-        "#include <{header}>\n\
-         __global__ void wave(float *v) {{ v[threadIdx.x] = sinf(v[blockIdx.x]); }}\n\
-         void launch(float *v) {{ wave<<<1, 32>>>(v); }}\n"
-    );
-    let driver = Driver::new(toolchain.clone(), cache)?;
-    let command = object_command(
-        &driver,
-        vendor,
-        &opening_archs(toolchain, vendor)[..1],
-        "-O1",
-    );
-    let job = driver.job(command, vec![File::new(MAIN_FILE, source)]);
-    let outcome = crate::block_on(Sandbox::new(cache, Limits::default())?.run(job))?;
-    let stderr = driver.redact(outcome.stderr, &outcome.scratch);
-    let error = stderr
-        .lines()
-        .find(|line| line.contains("error"))
-        .unwrap_or(stderr.trim());
-    ensure!(
-        outcome.end == End::Exit(0),
-        "a trial compile failed: {error}"
-    );
-    Ok(())
+/// Why the toolchain cannot build `vendor`'s object, if it lacks a tool for that.
+pub async fn tool_missing_for_object(
+    driver: &Driver,
+    sandbox: &Sandbox,
+    vendor: Vendor,
+) -> Result<Option<String>> {
+    if driver.can_always_build() {
+        return Ok(None);
+    }
+    let archs = opening_archs(&driver.toolchain, vendor);
+    let command = command(driver, vendor, &archs[..1], OutputMode::default(), &[]);
+    let jobs = jobs::ask(
+        driver,
+        sandbox,
+        driver.job(command, vec![File::new(MAIN_FILE, "")]),
+    )
+    .await?;
+    Ok(jobs.and_then(|jobs| driver.lacks_for(&jobs)))
 }
 
-fn object_command(driver: &Driver, vendor: Vendor, archs: &[String], flag: &str) -> Vec<String> {
+/// For the file [`MAIN_FILE`], in the vendor's own language.
+pub(super) fn command(
+    driver: &Driver,
+    vendor: Vendor,
+    archs: &[String],
+    mode: OutputMode,
+    flags: &[&str],
+) -> Vec<String> {
     let language = match vendor {
         Vendor::Nvidia => Language::Cuda,
         Vendor::Amd => Language::Hip,
     };
-    let flags = &[flag.to_owned()];
+    let flags = &flags.iter().map(|&flag| flag.into()).collect::<Vec<_>>();
     driver.command(
         Compile {
             host: false,
@@ -75,7 +71,7 @@ fn object_command(driver: &Driver, vendor: Vendor, archs: &[String], flag: &str)
             main_file: MAIN_FILE,
             flags,
         },
-        Product::Build(Default::default()),
+        Product::Build(mode),
     )
 }
 
@@ -89,16 +85,16 @@ pub async fn architectures(
         Vendor::Nvidia => "--target=nvptx64-nvidia-cuda",
         Vendor::Amd => "--target=amdgcn-amd-amdhsa",
     };
-    let mut command = vec![driver.llvm_tool("clang++")];
-    command.extend(
-        [
-            "--no-default-config",
-            triple,
-            "-nogpulib",
-            "--print-supported-cpus",
-        ]
-        .map(String::from),
+    let mut command = vec![driver.llvm_tool("clang++"), "--no-default-config".into()];
+    driver.fit(
+        &mut command,
+        super::fittings::Use {
+            vendor: None,
+            archs: &[],
+            flags: &[],
+        },
     );
+    command.extend([triple, "-nogpulib", "--print-supported-cpus"].map(String::from));
     let outcome = sandbox.run(driver.job(command, Vec::new())).await?;
     let printed = String::from_utf8_lossy(&[outcome.stdout, outcome.stderr].concat()).into_owned();
     let listed = printed.lines().filter_map(|line| line.strip_prefix('\t'));
@@ -120,6 +116,7 @@ pub async fn architectures(
         })
         .collect();
     if vendor == Vendor::Amd {
+        let features = Feature::ALL.map(Feature::name);
         let with_feature = |feature| {
             accepted(
                 driver,
@@ -131,33 +128,33 @@ pub async fn architectures(
                     .collect(),
             )
         };
-        let ids = futures_util::future::try_join_all(FEATURES.map(with_feature))
+        let ids = futures_util::future::try_join_all(features.map(with_feature))
             .await?
             .concat();
         for arch in &mut archs {
             let has = |feature: &&str| ids.contains(&format!("{}:{feature}+", arch.name));
-            arch.features = FEATURES.into_iter().filter(has).map(String::from).collect();
+            arch.features = features.into_iter().filter(has).map(String::from).collect();
         }
     }
     Ok(archs)
 }
 
 /// Asks about all at once, and again without those that the errors name.
-async fn accepted(
+pub(super) async fn accepted(
     driver: &Driver,
     sandbox: &Sandbox,
     vendor: Vendor,
     mut archs: Vec<String>,
 ) -> Result<Vec<String>> {
     while !archs.is_empty() {
-        let command = object_command(driver, vendor, &archs, "-###");
+        let command = command(driver, vendor, &archs, OutputMode::default(), &["-###"]);
         let outcome = sandbox
             .run(driver.job(command, vec![File::new(MAIN_FILE, "")]))
             .await?;
-        if outcome.end == End::Exit(0) {
+        let stderr = driver.redact(outcome.stderr, &outcome.scratch);
+        if outcome.end == End::Exit(0) && jobs::first_error(&stderr).is_none() {
             break;
         }
-        let stderr = driver.redact(outcome.stderr, &outcome.scratch);
         let errors = stderr.lines().filter(|line| line.contains("error: "));
         let words = errors.flat_map(|line| line.split([' ', '\'', ';', ',']));
         let named: HashSet<_> = words.collect();

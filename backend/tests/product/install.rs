@@ -317,7 +317,7 @@ fn a_wrong_source_is_named_and_installs_nothing() {
     let secret = mirror.url.replace("//", "//me:secret@");
     fs::create_dir(user.path("empty")).unwrap();
     for (options, cause) in [
-        ("clang-3", "the catalogue has clang-21"),
+        ("clang-3", "the catalogue has clang-14, clang-19"),
         ("--packages nowhere", "neither a folder nor"),
         ("--packages empty", "the folder lacks it"),
         ("--apt-suite a]b", "a suite is a name"),

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use offload_explorer::install::catalogue::{Package, Part};
+use offload_explorer::install::catalogue::Package;
 use offload_explorer::install::hip::apt;
 use offload_explorer::install::{Sources, fetch, unpack};
 
@@ -12,7 +12,7 @@ pub fn libcurand() -> PathBuf {
     cached("libcurand.so", |work| {
         let inside = "targets/x86_64-linux/lib/libcurand.so.10.3.10.19";
         let package = Package {
-            part: Part::Cuda,
+            title: "cuRAND".into(),
             subdir: "linux-64".into(),
             file: "libcurand-10.3.10.19-h676940d_1.conda".into(),
             size: 46_221_876,

@@ -59,6 +59,15 @@ impl VendorBuild {
             .map(Some)
     }
 
+    async fn missing_tool(&self) -> Result<Option<String>> {
+        let driver = &self.plan.driver;
+        if driver.can_always_build() || self.passes.archs.is_empty() {
+            return Ok(None);
+        }
+        let jobs = self.engine.runner.jobs(&self.unit()).await?;
+        Ok(Option::as_ref(&jobs).and_then(|jobs| driver.lacks_for(jobs)))
+    }
+
     pub async fn built(&self) -> Result<Arc<Built>> {
         let wants_jobs = self.plan.views.contains(&View::Jobs);
         let key = (self.unit(), &self.left_out, wants_jobs);
@@ -83,6 +92,14 @@ impl VendorBuild {
             files: Vec::new(),
             jobs: Vec::new(),
         };
+        if let Some(reason) = self.missing_tool().await? {
+            build
+                .run
+                .diagnostics
+                .push(crate::engine::unit::error(reason));
+            let bundles = Vec::new();
+            return Ok(Built { build, bundles });
+        }
         let (unit, Some(output)) = (self.unit(), self.output().await?) else {
             return Ok(Built {
                 build,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use futures_util::future::{FutureExt, try_join_all};
 use offload::event::{Detail, Event};
-use offload::report::{CompilePath, Target};
+use offload::report::{CompilePath, Run, Step, Target};
 use offload::request::View;
 use offload::target::{HOST, Vendor};
 use offload::{flags, listing};
@@ -163,6 +163,24 @@ impl Column {
         if !is_possible || self.passes.host && !view.is_for_host() {
             return Ok(None);
         }
+        if let Some(reason) = self.plan.driver.lacks(view, self.passes.vendor) {
+            let run = Run {
+                diagnostics: vec![unit::error(reason)],
+                ..Run::default()
+            };
+            let step = Step {
+                name: view.name().into(),
+                run,
+            };
+            let detail = Arc::new(Detail {
+                step,
+                content: None,
+            });
+            return Ok(Some(Event::Detail {
+                index: self.index,
+                detail,
+            }));
+        }
         let this = self.clone();
         let work = match view {
             View::Ir | View::LinkedIr | View::Preprocessed => this.stage(view).boxed(),
@@ -230,6 +248,10 @@ async fn compile(
         off_thread(move || {
             target.run = engine.report(&unit, &output);
             target.hints = flags::hints(&plan.flags, &output.stderr);
+            target.hints.extend(crate::toolchain::pairing::hint(
+                &plan.driver.toolchain,
+                &output.stderr,
+            ));
             if output.ok() {
                 target.kernels = listing::kernels(&output.stdout, &demangled.names);
                 target.asm =

@@ -150,7 +150,9 @@ impl Column {
             if let Some(stored) = store.and_then(|store| store.read(key)) {
                 return Ok(Read(Some(Arc::new(stored))));
             }
-            let command = vec![driver.llvm_tool("llvm-dis"), "-o".into(), "-".into(), path];
+            let command = driver
+                .disassembler(offload::container::Kind::Bitcode, &path)
+                .unwrap_or_default();
             let job = driver.job(command, files);
             let output = engine.runner.run(&driver, job, Lane::Detail).await?;
             if !output.ok() {

@@ -14,7 +14,7 @@ use super::sources::{Mirrors, Origin};
 
 const HOW_TO_ADD: &str = "To add HIP, run `offload-explorer toolchains install` with one of \
     --apt-mirror URL (a Debian or Ubuntu mirror), --rocm DIR (a ROCm installation) or \
-    --packages DIR (a folder made by `toolchains download`), then restart the server.";
+    --packages DIR (a folder made by `toolchains download`).";
 
 /// The sources of HIP's Debian packages, best first.
 pub fn packaged(mirrors: &Mirrors) -> Vec<Source> {
@@ -43,7 +43,7 @@ pub fn installed(replaced_root: &Path) -> impl Iterator<Item = Source> {
 /// The result of the first source that `attempt` accepts. The error is advice fit for the page.
 pub fn first_working<T>(
     sources: impl IntoIterator<Item = Source>,
-    attempt: impl Fn(&Source) -> Result<T>,
+    mut attempt: impl FnMut(&Source) -> Result<T>,
 ) -> Result<T> {
     let mut tried = Vec::new();
     for source in sources {

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::apt::Suite;
 use crate::install::{tree, unpack};
+use crate::toolchain::Toolchain;
 
 /// The runtime's headers, then the libraries', which a folder may leave out.
 const PACKAGES: [&str; 4] = [
@@ -32,6 +33,7 @@ pub enum Source {
     Packages(PathBuf),
     Apt(Suite),
     Installation(PathBuf),
+    Shared(Box<Toolchain>),
 }
 
 /// What a source gave.
@@ -46,6 +48,7 @@ impl Source {
         match self {
             Self::Packages(_) => "the folder of packages".into(),
             Self::Apt(suite) => suite.name(),
+            Self::Shared(toolchain) => toolchain.id.clone(),
             Self::Installation(_) => "a ROCm installation".into(),
         }
     }
@@ -59,6 +62,11 @@ impl Source {
             Self::Apt(suite) => {
                 suite.download(&PACKAGES, scratch)?;
                 unpack_packages(scratch, rocm)?
+            }
+            Self::Shared(toolchain) => {
+                tree::share(&toolchain.root.join("rocm"), rocm)?;
+                tree::remove(&rocm.join("amdgcn"))?;
+                Vec::new()
             }
             Self::Installation(installation) => {
                 copy_installation(installation, rocm)?;
