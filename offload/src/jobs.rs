@@ -1,6 +1,7 @@
 //! The driver's jobs as a graph: each job points at those whose output it reads.
 
 use crate::report::DriverJob;
+use crate::target::Feature;
 
 /// `commands` are as `-###` lists them; `show` spells one for a shell.
 pub fn graph(commands: &[Vec<String>], show: impl Fn(&[String]) -> String) -> Vec<DriverJob> {
@@ -65,7 +66,8 @@ fn target_id(command: &[String]) -> Option<String> {
         Some(format!(":{name}{sign}"))
     };
     Some(
-        ["sramecc", "xnack"]
+        Feature::ALL
+            .map(Feature::name)
             .into_iter()
             .filter_map(feature)
             .fold(processor.to_owned(), |id, feature| id + &feature),

@@ -14,7 +14,7 @@ use landlock::{
 use rustix::process::{self, Resource, Rlimit};
 use rustix::thread::{CapabilitySet, CapabilitySets};
 
-use super::protocol::{Launch, Limits};
+use super::protocol::{Job, Launch, Limits};
 use super::syscalls;
 
 pub const LOADER: &str = "/lib64/ld-linux-x86-64.so.2";
@@ -52,7 +52,7 @@ fn c_library_folder() -> Option<PathBuf> {
 
 /// Makes `command` confine itself just before it runs.
 pub fn apply(command: &mut Command, launch: &Launch) -> Result<()> {
-    let mut ruleset = Some(ruleset(&launch.job.readable, &launch.scratch).context(
+    let mut ruleset = Some(ruleset(&launch.job, &launch.scratch).context(
         "Landlock is not available; it needs Linux 5.13 or later, with `landlock` among the kernel's `lsm=` modules",
     )?);
     let signals_are_scoped = launch.namespaces
@@ -96,15 +96,18 @@ pub fn apply(command: &mut Command, launch: &Launch) -> Result<()> {
     Ok(())
 }
 
-fn ruleset(readable: &[PathBuf], scratch: &Path) -> Result<RulesetCreated> {
+fn ruleset(job: &Job, scratch: &Path) -> Result<RulesetCreated> {
     let newest = ABI::V6;
-    // Regular files only: no folder, link, pipe or device can be made.
-    let writable = AccessFs::ReadFile
+    // Regular files only: no link, pipe or device can be made.
+    let mut writable = AccessFs::ReadFile
         | AccessFs::ReadDir
         | AccessFs::WriteFile
         | AccessFs::MakeReg
         | AccessFs::RemoveFile
         | AccessFs::Truncate;
+    if job.makes_folders {
+        writable |= AccessFs::MakeDir | AccessFs::RemoveDir;
+    }
     Ok(Ruleset::default()
         .set_compatibility(CompatLevel::HardRequirement)
         .handle_access(AccessFs::from_all(ABI::V1))?
@@ -113,7 +116,10 @@ fn ruleset(readable: &[PathBuf], scratch: &Path) -> Result<RulesetCreated> {
         .handle_access(AccessNet::from_all(newest))?
         .scope(Scope::from_all(newest))?
         .create()?
-        .add_rules(path_beneath_rules(readable, AccessFs::from_read(newest)))?
+        .add_rules(path_beneath_rules(
+            &job.readable,
+            AccessFs::from_read(newest),
+        ))?
         .add_rules(path_beneath_rules([scratch, Path::new(NULL)], writable))?)
 }
 

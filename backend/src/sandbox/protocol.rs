@@ -68,6 +68,8 @@ pub struct Job {
     pub pipe: Option<String>,
     /// Whether the tool may start other processes.
     pub spawns: bool,
+    /// Whether the tool may make folders in its scratch folder.
+    pub makes_folders: bool,
     pub nice: i32,
 }
 

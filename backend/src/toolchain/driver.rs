@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use memchr::memmem;
 
+use super::fittings::Fitting;
 use super::outside::{self, Outside};
 use super::{Toolchain, bridge};
 use crate::sandbox::{File, Job};
@@ -74,6 +75,12 @@ impl Driver {
             readable: self.readable.clone(),
             files,
             spawns: true,
+            // Such a driver gives each architecture a temporary folder.
+            makes_folders: self
+                .toolchain
+                .manifest
+                .fittings
+                .contains(&Fitting::OldDriver),
             ..Job::default()
         }
     }
