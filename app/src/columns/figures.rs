@@ -5,7 +5,7 @@ use offload::report::{FunctionDenormals, Kernel, Origin};
 use offload::target::Vendor;
 
 use super::ColumnOf;
-use crate::widgets::{grouped, mode_name};
+use crate::widgets::grouped;
 
 #[derive(Clone, PartialEq)]
 struct Figure {
@@ -67,13 +67,9 @@ fn f32_mode(functions: &[FunctionDenormals]) -> Option<Figure> {
         .filter(|it| it.kernel || it.origin == Origin::Source);
     let mut modes = own.map(|function| function.f32);
     let first = modes.next()?;
-    let (output, input) = (mode_name(first.output), mode_name(first.input));
-    let text = if modes.any(|other| other != first) {
-        "f32 mixed".into()
-    } else if output == input {
-        format!("f32 {output}")
-    } else {
-        format!("f32 {output},{input}")
+    let text = match modes.any(|other| other != first) {
+        true => "f32 mixed".into(),
+        false => format!("f32 {first}"),
     };
     let title = "The f32 denormal mode of your functions (output, then input if it differs)".into();
     Some(Figure { text, title })

@@ -8,7 +8,7 @@ use crate::widgets::{Button, Loaded, wasm_split};
 /// Keys, parted by spaces, and what they do.
 type Shortcut = (&'static str, &'static str);
 
-const GROUPS: [(&str, &[Shortcut]); 5] = [
+const GROUPS: [(&str, &[Shortcut]); 6] = [
     (
         "Anywhere",
         &[
@@ -58,6 +58,14 @@ const GROUPS: [(&str, &[Shortcut]); 5] = [
             ("I", "Explain the instruction"),
             ("Ctrl+A Ctrl+C", "Select all; copy the selected lines"),
             ("Esc", "Clear the selection"),
+        ],
+    ),
+    (
+        "In the denormal table",
+        &[
+            ("← → ↑ ↓", "Go to another cell"),
+            ("Enter", "Open its trail"),
+            ("Esc", "Close the trail"),
         ],
     ),
     (

@@ -22,4 +22,4 @@ pub use run::{Problem, Problems, RunLog, problems};
 pub use save::save;
 pub use select::Select;
 pub use splitter::{Edge, Splitter};
-pub use words::{bytes, count, grouped, language_name, mode_name};
+pub use words::{bytes, count, grouped, language_name};

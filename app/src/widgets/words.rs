@@ -1,24 +1,13 @@
 //! How values are spelled on the page.
 
 pub use offload::number::grouped;
-use offload::report::DenormalMode;
+
 use offload::request::Language;
 
 pub fn language_name(language: Language) -> &'static str {
     match language {
         Language::Cuda => "CUDA",
         Language::Hip => "HIP",
-    }
-}
-
-/// As LLVM spells it.
-pub fn mode_name(mode: DenormalMode) -> &'static str {
-    match mode {
-        DenormalMode::Ieee => "ieee",
-        DenormalMode::PreserveSign => "preserve-sign",
-        DenormalMode::PositiveZero => "positive-zero",
-        DenormalMode::Dynamic => "dynamic",
-        DenormalMode::Unknown => "unknown",
     }
 }
 

@@ -64,7 +64,7 @@ fn a_mode_that_differs_stands_out_and_its_trail_leads_to_the_listing() {
     page.click(&cell("sm_80"));
     page.wait_for_text(".trail", "comes from -fgpu-flush-denormals-to-zero");
     page.click(".to-listing");
-    page.wait_for_text(".column .line.pointed", "fma.rn.ftz.f32");
+    page.wait_for_text(".column .line.flush.selected", "fma.rn.ftz.f32");
     page.wait_for_text(".trail", "nvvm-reflect-ftz is 1");
 }
 

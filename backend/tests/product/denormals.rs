@@ -2,10 +2,12 @@
 
 use offload::denormals::control::Choice;
 use offload::denormals::explain;
-use offload::report::{DenormalMode, DenormalModes, FindingKind, Report, Target, Trail};
+use offload::report::{
+    CompilePath, DenormalMode, DenormalModes, FindingKind, Origin, Report, Target, Trail,
+};
 use serde_json::{Value, json};
 
-use crate::support::Server;
+use crate::support::{Server, eventually};
 
 const BOTH: [&str; 2] = ["sm_80", "gfx90a"];
 /// Without the vendors' headers and libraries a compile takes a few milliseconds.
@@ -284,7 +286,7 @@ fn the_toolchains_libraries_are_read_before_linking_and_inlined_code_is_traced()
     for target in [nvidia, old, new] {
         assert_eq!(findings(&target), []);
         let linked = target.trails.unwrap().functions.into_iter();
-        let mut linked = linked.filter(|it| it.row.origin == offload::report::Origin::Library);
+        let mut linked = linked.filter(|it| it.row.origin == Origin::Library);
         assert_eq!(linked.find(|it| it.before.is_none()), None);
     }
 }
@@ -367,5 +369,51 @@ fn libdevice_flushing_under_a_dynamic_mode_is_found_and_the_users_own_ftz_is_not
                 &["has `sqrt.approx.ftz.f32`. `nvvm-reflect-ftz` is 1"],
             );
         }
+    }
+}
+
+#[test]
+fn the_fast_path_gives_the_same_trails_where_linking_renames_functions() {
+    let library = |name: &str, mode: &str| {
+        json!({
+            "name": format!("{name}.c"), "link": "file",
+            "flags": format!("-O0 -fdenormal-fp-math={mode}"),
+            "source": format!("static float helper(float x) {{ return x * 3; }}
+                float {name}(float x) {{ return helper(x); }}"),
+        })
+    };
+    let files = json!([library("one", "dynamic"), library("two", "preserve-sign")]);
+    let (quick, plain) = (Server::start(), Server::plain());
+    for arch in BOTH {
+        let mut edits = 0;
+        let mut compile_edit = |server, step| {
+            edits += step;
+            let source = format!(
+                r#"#include <hip/hip_runtime.h>
+                extern "C" __device__ float one(float), two(float);
+                __global__ void k(float *p) {{ *p = one(expf(p[{edits}])) + two(*p); }}"#
+            );
+            let source = if arch == "sm_80" {
+                source.split_once('\n').unwrap().1
+            } else {
+                &source
+            };
+            let [target] = compile(server, [arch], source, "-O2", files.clone());
+            target
+        };
+        let target = eventually("the fast path", || {
+            quick.await_idle();
+            Some(compile_edit(&quick, 1)).filter(|it| it.run.path == CompilePath::Preamble)
+        });
+        assert_eq!(target.trails, compile_edit(&plain, 0).trails);
+        let helpers = target
+            .denormals
+            .iter()
+            .filter(|it| it.symbol.starts_with("helper"));
+        let homes = helpers.map(|it| format!("{} {}", it.library.as_ref().unwrap(), it.f32));
+        assert_eq!(
+            Vec::from_iter(homes),
+            ["one.c dynamic", "two.c preserve-sign"]
+        );
     }
 }

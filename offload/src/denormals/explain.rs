@@ -63,11 +63,17 @@ fn tiny_values(trail: &Trail) -> Vec<String> {
         };
         format!("{types}: a tiny input {input}. A tiny result {result}.")
     };
-    vec![
-        line("f32 (below 1.2e-38)", trail.row.f32),
-        line("f64 (below 2.2e-308) and f16 (below 6.1e-5)", trail.row.f64),
-        "That is what the compiler may assume. The instructions decide what happens.".into(),
-    ]
+    let (f32, f64) = (trail.row.f32, trail.row.f64);
+    let mut lines = match f32 == f64 {
+        true => vec![line("All types", f32)],
+        false => vec![line("f32", f32), line("f64 and f16", f64)],
+    };
+    lines.push(
+        "The compiler may assume this; the instructions decide. Tiny is below 1.2e-38 in f32, \
+         2.2e-308 in f64 and 6.1e-5 in f16."
+            .into(),
+    );
+    lines
 }
 
 fn set_by(arch: &str, cause: Option<&Cause>, trail: &Trail) -> Vec<String> {
@@ -154,7 +160,7 @@ fn on_the_machine(arch: &str, trails: &Trails, trail: &Trail) -> Vec<String> {
             let name = code(&host.row.function);
             lines.push(format!(
                 "It has no code of its own: it was inlined into callers such as {name}, or \
-                 optimised away. Inlined code follows its caller's mode."
+                 optimised away. Once it is inlined, its own attribute is gone."
             ));
             (host, format!("The code of {name}"))
         }

@@ -87,11 +87,11 @@ pub fn Denormals(page: Page) -> impl IntoView {
                 </button>
             </header>
             {move || has_control.get().then(|| lazy(move || mode_control(page)))}
-            <div class="beside">
+            <div class="functions">
                 {table::table(board)}
-                {aside}
                 {move || emptiness().map(|text| view! { <p class="empty">{text}</p> })}
             </div>
+            {aside}
         </section>
     }
 }
