@@ -15,8 +15,7 @@ pub enum NameError {
     NotAllowed(String),
     #[error("the file name {0:?} clashes with another file's")]
     Clash(String),
-    #[error("the main file's name {0:?} must not have a folder")]
-    MainInFolder(String),
+
     #[error("the library {0:?} needs a name that tells its language: .c, .cl, .cu, .hip or .ll")]
     NoLanguage(String),
 }
@@ -78,9 +77,7 @@ pub fn check_names<'a>(
             part.starts_with(|c: char| c.is_alphanumeric() || c == '_')
                 && part.chars().all(is_name_character)
         };
-        if main_file.contains('/') {
-            return Err(NameError::MainInFolder(main_file.into()));
-        }
+
         if !name.split('/').all(is_valid) {
             return Err(NameError::NotAllowed(name.into()));
         }

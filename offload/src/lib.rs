@@ -5,6 +5,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod checks;
 pub mod container;
 
 pub mod denormals;
@@ -34,6 +35,7 @@ pub mod resources;
 mod samples;
 pub mod scene;
 pub mod sides;
+pub mod source;
 mod spelling;
 pub mod symbols;
 pub mod target;

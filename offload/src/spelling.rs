@@ -4,11 +4,24 @@ use std::borrow::Cow;
 
 /// Whether `path`, as the compiler prints it, is the user's file `name`.
 pub fn is_file(path: &str, name: &str) -> bool {
-    let Some(folder) = path.strip_suffix(name.trim_start_matches("./")) else {
-        return false;
-    };
-    let folder = folder.strip_prefix("$SCRATCH/").unwrap_or(folder);
-    folder.trim_start_matches("./").is_empty()
+    let name = name.trim_start_matches("./");
+    path.ends_with(name.rsplit('/').next().unwrap_or(name)) && plain_path(path) == name
+}
+
+/// `include/a.h` for `./src/../include/a.h`. Paths outside the user's folder stay as they are.
+pub fn plain_path(path: &str) -> Cow<'_, str> {
+    let path = path.strip_prefix("$SCRATCH/").unwrap_or(path);
+    let path = path.trim_start_matches("./");
+    if path.starts_with(['/', '$']) || !path.contains("./") {
+        return path.into();
+    }
+    let mut parts = Vec::new();
+    for part in path.split('/').filter(|part| *part != ".") {
+        if part != ".." || parts.pop_if(|last| *last != "..").is_none() {
+            parts.push(part);
+        }
+    }
+    parts.join("/").into()
 }
 
 /// Splits at the end of a string whose opening quote has been read.

@@ -1,174 +1,207 @@
 //! `compile`
 
-use std::fs::File;
-use std::io::{self, BufWriter, Read, Write};
-use std::path::{Path, PathBuf};
+use std::io;
+use std::path::Path;
 use std::process::ExitCode;
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
-use offload::limits;
-use offload::output_mode::{Bundling, OffloadDriver, OutputMode, Side};
-use offload::request::{CompileRequest, Language, View};
-use serde::de::{DeserializeOwned, IntoDeserializer, value};
+use anyhow::{Result, ensure};
+use offload::report::Report;
+use offload::request::{CompileRequest, View};
+use offload::scene::{Frozen, Layout, Scene};
 
+use super::input::Input;
 use super::options::EngineOptions;
-use super::{prepare, print};
+use super::select::Selection;
+use super::watch::Watcher;
+use super::{prepare, terminal};
 use crate::engine::{self, Lifetime};
+use crate::export::{self, Format};
+
+const EXIT_STATUS: &str = "\
+Exit status: 0 if every command succeeded; 1 if one failed; 2 if the request was refused.";
+
+/// For a file that an editor has moved away and is about to write anew.
+const ABSENCE: Duration = Duration::from_millis(200);
 
 #[derive(clap::Args)]
+#[command(after_help = EXIT_STATUS)]
 pub struct Args {
-    /// A .cu or .hip file
-    file: PathBuf,
-    /// An architecture or target ID, such as sm_80 or gfx90a:xnack+
-    #[arg(long = "arch", value_name = "A", value_delimiter = ',')]
-    archs: Vec<String>,
-    /// asm, ir, denormals, resources, bundle or jobs
-    #[arg(long = "view", value_name = "V", value_delimiter = ',', default_value = "asm", value_parser = by_name::<View>)]
-    views: Vec<View>,
-    /// What the bundle and jobs views ask of the driver, in place of `-c -o a.o`
-    #[arg(long, value_name = "MODE", value_delimiter = ',', ignore_case = true)]
-    build: Vec<Mode>,
-    /// cuda or hip, where the file's name does not say
-    #[arg(long, value_parser = by_name::<Language>)]
-    language: Option<Language>,
-    /// An ID from `toolchains list`
-    #[arg(long, value_name = "ID")]
-    toolchain: Option<String>,
+    #[command(flatten)]
+    input: Input,
+    /// Also list the functions of the toolchain's headers and libraries in the tables
+    #[arg(long)]
+    all: bool,
     /// Print the report as the HTTP API gives it
     #[arg(long)]
     json: bool,
-    /// The compiler's flags
-    #[arg(last = true)]
-    flags: Vec<String>,
+    /// Compile again whenever one of the files is saved
+    #[arg(long)]
+    watch: bool,
+    /// When to use colour
+    #[arg(long, value_name = "WHEN", default_value = "auto", ignore_case = true)]
+    color: clap::ColorChoice,
+    /// Print the results in a form to pass on
+    #[arg(long, value_name = "FORMAT", ignore_case = true, conflicts_with_all = ["json", "watch"])]
+    export: Option<Format>,
+    #[command(flatten)]
+    selection: Selection,
     #[command(flatten)]
     options: EngineOptions,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Mode {
-    Device,
-    Host,
-    Assembly,
-    Bundled,
-    Unbundled,
-    Unnamed,
-    Relocatable,
-    Compressed,
-    OldDriver,
-    NewDriver,
-}
-
-/// Of two that contradict each other the later holds, as with the driver's flags.
-fn output_mode(modes: &[Mode]) -> OutputMode {
-    let mut output = OutputMode::default();
-    for mode in modes {
-        match mode {
-            Mode::Device => output.side = Side::Device,
-            Mode::Host => output.side = Side::Host,
-            Mode::Assembly => output.assembly = true,
-            Mode::Bundled => output.bundling = Bundling::Bundled,
-            Mode::Unbundled => output.bundling = Bundling::Unbundled,
-            Mode::Unnamed => output.unnamed = true,
-            Mode::Relocatable => output.relocatable = true,
-            Mode::Compressed => output.compressed = true,
-            Mode::OldDriver => output.driver = OffloadDriver::Old,
-            Mode::NewDriver => output.driver = OffloadDriver::New,
-        }
-    }
-    output
-}
-
-/// By the name that the value has in JSON.
-fn by_name<T: DeserializeOwned>(name: &str) -> Result<T, value::Error> {
-    T::deserialize(name.trim().to_lowercase().into_deserializer())
-}
-
 pub fn run(args: Args, cache: &Path) -> Result<ExitCode> {
-    let request = CompileRequest {
-        filename: Some(usable_name(&args.file)),
-        archs: args.archs,
-        flags: shlex::try_join(args.flags.iter().map(String::as_str))?,
-        toolchain: args.toolchain,
-        views: args.views.clone(),
-        output: output_mode(&args.build),
-        ..CompileRequest::new(
-            args.language.map_or_else(|| language_of(&args.file), Ok)?,
-            read(&args.file)?,
-        )
+    terminal::choose_colour(args.color);
+    let report = match args.export {
+        Some(format) => args.export(format, cache)?,
+        None if args.watch => return crate::block_on(args.watch(cache)),
+        None => args.once(cache)?,
     };
-    let engine = args.options.engine(cache, Lifetime::Command)?;
-    let report = crate::block_on(async { engine::collect(engine.stream(request)?).await })?;
-    if let Err(cause) = prepare::hand_over(&args.options, &engine.take_preparations()) {
-        eprintln!("warning: the next run will be no faster: {cause:#}");
-    }
-
-    let mut out = BufWriter::new(io::stdout().lock());
-    if args.json {
-        serde_json::to_writer(&mut out, &report).map_err(io::Error::from)?;
-        writeln!(out)?;
-    } else {
-        print::report(&mut out, &report, &args.views)?;
-    }
-    out.flush()?;
-    let steps = report.targets.iter().flat_map(|target| {
-        target
-            .steps
-            .iter()
-            .map(|step| &step.run)
-            .chain([&target.run])
-    });
-    let all_ok = steps
-        .chain(report.builds.iter().map(|build| &build.run))
-        .all(|run| run.ok);
-    Ok(if all_ok {
+    Ok(if succeeded(&report) {
         ExitCode::SUCCESS
     } else {
         ExitCode::FAILURE
     })
 }
 
-fn read(path: &Path) -> Result<String> {
-    let mut bytes = Vec::new();
-    let most = limits::SOURCE_BYTES;
-    File::open(path)
-        .and_then(|file| file.take(most as u64 + 1).read_to_end(&mut bytes))
-        .with_context(|| format!("cannot read {}", path.display()))?;
-    ensure!(
-        bytes.len() <= most,
-        "{} is over the limit of {most} bytes of source",
-        path.display()
-    );
-    String::from_utf8(bytes).with_context(|| format!("{} is not UTF-8 text", path.display()))
-}
-
-fn language_of(path: &Path) -> Result<Language> {
-    Ok(
-        match path
-            .extension()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .to_lowercase()
-            .as_str()
-        {
-            "cu" | "cuh" => Language::Cuda,
-            "hip" => Language::Hip,
-            _ => bail!(
-                "{} ends in neither .cu nor .hip; say which it is with --language cuda or --language hip",
-                path.display()
-            ),
-        },
-    )
-}
-
-/// The file's own name, as far as a request may have it.
-fn usable_name(path: &Path) -> String {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let usable = |(at, c): (usize, char)| {
-        if c.is_alphanumeric() || at > 0 && offload::files::is_name_character(c) {
-            c
-        } else {
-            '_'
+impl Args {
+    fn once(&self, cache: &Path) -> Result<Report> {
+        let request = self.coloured(self.input.request(&[View::Asm])?);
+        let engine = self.options.engine(cache, Lifetime::Command)?;
+        let report =
+            crate::block_on(async { engine::collect(engine.stream(request.clone())?).await })?;
+        if let Err(cause) = prepare::hand_over(&self.options, &engine.take_preparations()) {
+            terminal::say(
+                "warning",
+                &format!("the next run will be no faster: {cause:#}"),
+            );
         }
-    };
-    name.char_indices().map(usable).collect()
+        self.print(&request, &report)?;
+        Ok(report)
+    }
+
+    fn export(&self, format: Format, cache: &Path) -> Result<Report> {
+        let views: &[View] = match format {
+            Format::Markdown | Format::Script => &[View::Asm],
+            Format::Html => &offload::examples::PAGE_VIEWS,
+            Format::Lit => &[View::Asm, View::LinkedIr],
+        };
+        let request = self.input.request(views)?;
+        let engine = self.options.engine(cache, Lifetime::Command)?;
+        let (report, toolchain) = crate::block_on(engine.plain_report(request.clone()))?;
+        report
+            .notes
+            .iter()
+            .for_each(|note| terminal::say("note", note));
+        for target in report.targets.iter().filter(|target| !target.run.ok) {
+            terminal::messages(&export::columns::messages(&target.run));
+        }
+        let layout = Layout {
+            library_functions: self.all,
+            ..Layout::default()
+        };
+        let mut frozen = Frozen {
+            scene: Scene {
+                requests: vec![request],
+                layout,
+            },
+            reports: vec![report],
+            toolchains: vec![toolchain],
+        };
+        frozen.scene.layout.pointer = self.selection.pointer(&frozen)?;
+        terminal::document(&export::render(format, &frozen, None)?.text)?;
+        Ok(frozen.reports.remove(0))
+    }
+
+    /// Keeps compilers waiting for the next save, as the server does for the next keystroke.
+    async fn watch(&self, cache: &Path) -> Result<ExitCode> {
+        ensure!(
+            !self.input.is_standard_input(),
+            "--watch needs a file, not standard input"
+        );
+        let mut watcher = Watcher::new()?;
+        // A mistake in the command line is not mended by a save.
+        let first = self.coloured(self.input.request(&[View::Asm])?);
+        let engine = self.options.engine(cache, Lifetime::Server)?;
+        drop(engine.stream(first)?);
+        let mut shown = None;
+        loop {
+            let (start, mut looked_at) = (Instant::now(), Vec::new());
+            let read = self.input.read(&[View::Asm], &mut looked_at);
+            if watcher.watch(&looked_at)? {
+                continue;
+            }
+            let read = read.map(|request| self.coloured(request));
+            let read = read.map_err(|cause| format!("{cause:#}"));
+            if shown.as_ref() != Some(&read) {
+                let compile = async {
+                    let Ok(request) = &read else {
+                        tokio::time::sleep(ABSENCE).await;
+                        anyhow::bail!(read.clone().err().unwrap_or_default());
+                    };
+                    Ok((
+                        request,
+                        engine::collect(engine.stream(request.clone())?).await?,
+                    ))
+                };
+                tokio::select! {
+                    compiled = compile => self.refresh(compiled, start)?,
+                    changed = watcher.changed() => {
+                        changed?;
+                        watcher.settle().await?;
+                        continue;
+                    }
+                }
+                shown = Some(read);
+            }
+            watcher.changed().await?;
+            watcher.settle().await?;
+        }
+    }
+
+    fn refresh(&self, compiled: Result<(&CompileRequest, Report)>, start: Instant) -> Result<()> {
+        terminal::clear()?;
+        let ending = match compiled {
+            Ok((request, report)) => {
+                self.print(request, &report)?;
+                let verb = if succeeded(&report) {
+                    "Compiled"
+                } else {
+                    "Failed"
+                };
+                let files = export::text::count(request.files.len() + 1, "file", "files");
+                format!(
+                    "{verb} in {} ms. Watching {files}",
+                    start.elapsed().as_millis()
+                )
+            }
+            Err(cause) => format!("error: {cause:#}\nStill watching"),
+        };
+        terminal::messages(&format!("{ending}; Ctrl-C stops."));
+        Ok(())
+    }
+
+    fn coloured(&self, request: CompileRequest) -> CompileRequest {
+        CompileRequest {
+            highlight: !self.json && terminal::has_colour(),
+            ..request
+        }
+    }
+
+    fn print(&self, request: &CompileRequest, report: &Report) -> io::Result<()> {
+        if self.json {
+            terminal::document(&(serde_json::to_string(report)? + "\n"))
+        } else {
+            terminal::report(request, report, self.all)
+        }
+    }
+}
+
+fn succeeded(report: &Report) -> bool {
+    let steps = report.targets.iter().flat_map(|target| {
+        let steps = target.steps.iter().map(|step| &step.run);
+        steps.chain([&target.run])
+    });
+    let builds = report.builds.iter().map(|build| &build.run);
+    steps.chain(builds).all(|run| run.ok)
 }

@@ -2,20 +2,23 @@
 
 mod compile;
 mod doctor;
+mod input;
 mod inspect;
 mod links;
 mod options;
 mod prepare;
-mod print;
+mod select;
 mod serve;
+mod terminal;
 mod toolchains;
+mod watch;
 
-use std::io;
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// A playground for GPU offload compilation
 #[derive(Parser)]
@@ -30,7 +33,7 @@ enum Command {
     /// Serve the playground and its API
     Serve(serve::Args),
     /// Compile a CUDA or HIP file for several architectures
-    Compile(compile::Args),
+    Compile(Box<compile::Args>),
     /// List and install toolchains
     Toolchains(toolchains::Args),
     /// Say what works on this machine, and how to mend what does not
@@ -39,6 +42,11 @@ enum Command {
     Inspect(inspect::Args),
     /// Export, import and delete the links that a server keeps
     Links(links::Args),
+    /// Print the script that lets a shell complete these commands
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
     #[command(hide = true)]
     Prepare,
 }
@@ -53,7 +61,7 @@ pub fn main() -> ExitCode {
             .downcast_ref::<io::Error>()
             .is_none_or(|cause| cause.kind() != io::ErrorKind::BrokenPipe)
         {
-            eprintln!("error: {cause:#}");
+            terminal::say("error", &format!("{cause:#}"));
         }
         ExitCode::from(TROUBLE)
     })
@@ -62,13 +70,27 @@ pub fn main() -> ExitCode {
 fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Serve(args) => serve::run(args, &cache()?),
-        Command::Compile(args) => compile::run(args, &cache()?),
+        Command::Compile(args) => compile::run(*args, &cache()?),
         Command::Toolchains(args) => toolchains::run(args, &cache()?),
         Command::Doctor => doctor::run(&cache()?),
         Command::Inspect(args) => inspect::run(args),
         Command::Links(args) => links::run(args),
+        Command::Completions { shell } => completions(shell),
         Command::Prepare => prepare::run(&cache()?),
     }
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<ExitCode> {
+    // Written to a closed pipe, the generator would panic.
+    let mut script = Vec::new();
+    clap_complete::generate(
+        shell,
+        &mut Cli::command(),
+        env!("CARGO_PKG_NAME"),
+        &mut script,
+    );
+    io::stdout().write_all(&script)?;
+    Ok(ExitCode::SUCCESS)
 }
 
 fn cache() -> Result<PathBuf> {

@@ -112,6 +112,7 @@ impl Plan {
         ]
         .contains(&product)
             && !self.plain
+            && !self.sources.main_file.contains('/')
             && (self.sources.others.is_empty() || !self.flags.iter().any(searches));
         Unit {
             has_fast_path,

@@ -109,11 +109,7 @@ impl Driver {
                 return format!("{}{marks}{placeholder}{marks}{}", part(before), part(after));
             }
         }
-        if is_plain_word(word) {
-            word.to_owned()
-        } else {
-            format!("'{}'", word.replace('\'', r"'\''"))
-        }
+        quote(word)
     }
 
     /// A tool's output as text, with the server's folders as placeholders.
@@ -127,6 +123,15 @@ impl Driver {
             }
         }
         text
+    }
+}
+
+/// As one word of a shell.
+pub fn quote(word: &str) -> String {
+    if is_plain_word(word) {
+        word.to_owned()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
     }
 }
 

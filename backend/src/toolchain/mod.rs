@@ -23,7 +23,7 @@ use offload::target::Vendor;
 use serde::{Deserialize, Serialize};
 
 pub use command::{Compile, Product};
-pub use driver::Driver;
+pub use driver::{Driver, quote};
 
 use self::fittings::Fitting;
 use self::outside::Outside;

@@ -74,7 +74,7 @@ fn text_has_each_view_and_a_failure_sets_the_status() {
     for expected in [
         "mark(int*):",
         "0x1092",
-        "ieee, ieee",
+        "ieee",
         "registers",
         "hipv4-amdgcn-amd-amdhsa--gfx90a",
         "== gfx999 failed",

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use super::{Context, host, roles};
 use crate::report::{Frame, Line, ListedFunction, Listing, Role, Syntax};
-use crate::spelling::is_file;
+use crate::spelling::{is_file, plain_path};
 use crate::symbols::Names;
 
 pub(super) const DEMANGLED_BYTES: usize = 64 << 20;
@@ -162,8 +162,7 @@ impl<'a> Filtered<'a> {
     }
 
     fn file_number(&mut self, path: &str) -> u32 {
-        let name = path.strip_prefix("$SCRATCH/").unwrap_or(path);
-        let name = name.trim_start_matches("./");
+        let name = &*plain_path(path);
         self.files.get(name).copied().unwrap_or_else(|| {
             let next = self.files.len() as u32;
             self.files.insert(name.into(), next);

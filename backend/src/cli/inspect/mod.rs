@@ -75,7 +75,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         let count = disk::extract(&binary, &mut contents, &args.arch, folder)?;
         eprintln!(
             "Wrote {} to {}",
-            tree::count(count, "file", "files"),
+            crate::export::text::count(count, "file", "files"),
             folder.display()
         );
     }

@@ -5,10 +5,18 @@ use std::io::{self, Write};
 use indicatif::HumanBytes;
 use offload::container::{self, Bundle, ElfHeader, Entry, StoredKernel, join};
 
+use crate::cli::terminal::{DIM, NAME, PLAIN, has_colour};
+use crate::export::text::count;
+
 const BAR_CELLS: u128 = 12;
 
 /// Writes each bundle with its entries; with `details`, also their IDs explained and their kernels.
 pub fn write(out: &mut impl Write, bundles: &[Bundle], details: bool) -> io::Result<()> {
+    let [name, quiet] = if has_colour() {
+        [NAME, DIM]
+    } else {
+        [PLAIN; 2]
+    };
     for (index, bundle) in bundles.iter().enumerate() {
         let gap = if index == 0 { "" } else { "\n" };
         writeln!(out, "{gap}{}. {}", index + 1, printable(&heading(bundle)))?;
@@ -33,7 +41,7 @@ pub fn write(out: &mut impl Write, bundles: &[Bundle], details: bool) -> io::Res
             let (size, bar) = (HumanBytes(entry.size).to_string(), bar(entry.size, largest));
             writeln!(
                 out,
-                "{branch} {id:id_width$}  {:11} {size:>10} {bar} {}",
+                "{branch} {name}{id:id_width$}{name:#}  {:11} {size:>10} {quiet}{bar} {}{quiet:#}",
                 entry.kind,
                 notes(entry)
             )?;
@@ -85,10 +93,6 @@ pub(super) fn printable(text: &str) -> String {
         }
     }
     safe
-}
-
-pub(super) fn count(number: usize, one: &str, many: &str) -> String {
-    format!("{number} {}", if number == 1 { one } else { many })
 }
 
 fn bar(size: u64, largest: u64) -> String {
