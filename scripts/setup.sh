@@ -107,6 +107,17 @@ need_build_tools() {
     need_node
 }
 
+has_lit() {
+    have python3 && compgen -G '/usr/lib/llvm-*/build/utils/lit/lit.py' >/dev/null
+}
+
+# Debian has lit, FileCheck and split-file only under a version's name. The pattern finds its default.
+need_lit() {
+    has_lit ||
+        apt_install '?name(^llvm-[0-9]+-tools$)?reverse-depends(?reverse-depends(?exact-name(llvm-dev)))' || true
+    has_lit || fail "The tests need lit and FileCheck (Debian: llvm-N-tools). Install that, then run this again."
+}
+
 need_test_tools() {
     local missing=()
     have chromium || missing+=(chromium)
@@ -116,6 +127,7 @@ need_test_tools() {
         apt_install "${missing[@]}" ||
             fail "The tests need ${missing[*]} (Debian's package names). Install that, then run this again."
     fi
+    need_lit
     if ! { in_root cargo fmt --version && in_root cargo clippy --version; } &>/dev/null; then
         in_root rustup component add rustfmt clippy >&2 || fail "The tests need rustfmt and clippy."
     fi

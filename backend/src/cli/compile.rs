@@ -67,6 +67,9 @@ pub fn run(args: Args, cache: &Path) -> Result<ExitCode> {
 impl Args {
     fn once(&self, cache: &Path) -> Result<Report> {
         let request = self.coloured(self.input.request(&[View::Asm])?);
+        if request.highlight {
+            terminal::prepare_colours(&request);
+        }
         let engine = self.options.engine(cache, Lifetime::Command)?;
         let report =
             crate::block_on(async { engine::collect(engine.stream(request.clone())?).await })?;
@@ -84,7 +87,7 @@ impl Args {
         let views: &[View] = match format {
             Format::Markdown | Format::Script => &[View::Asm],
             Format::Html => &offload::examples::PAGE_VIEWS,
-            Format::Lit => &[View::Asm, View::LinkedIr],
+            Format::Lit => &[View::Asm, View::LinkedIr, View::Denormals],
         };
         let request = self.input.request(views)?;
         let engine = self.options.engine(cache, Lifetime::Command)?;

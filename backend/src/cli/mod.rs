@@ -89,7 +89,10 @@ fn completions(shell: clap_complete::Shell) -> Result<ExitCode> {
         env!("CARGO_PKG_NAME"),
         &mut script,
     );
-    io::stdout().write_all(&script)?;
+    // For bash it spells the hyphen in our name in two ways, and then no subcommand completes.
+    let script =
+        String::from_utf8(script)?.replace("offload__subcmd__explorer", "offload__explorer");
+    io::stdout().write_all(script.as_bytes())?;
     Ok(ExitCode::SUCCESS)
 }
 

@@ -8,7 +8,7 @@ use offload::request::{Language, View};
 use offload::target::{HOST, Vendor};
 
 use super::libraries::BuiltLibrary;
-use super::unit::{Sources, Unit};
+use super::unit::{Sources, Unit, names_folder};
 use crate::toolchain::library::Library;
 use crate::toolchain::{Compile, Driver, Product};
 
@@ -99,10 +99,12 @@ impl Plan {
             libraries: &libraries,
         };
         // Headers are precompiled without the user's other files, which such flags could bring in.
+        // `Unit::stand_ins` guards against that for the commonest.
         let searches = |flag: &String| {
-            ["-I", "-i", "--include", "-X", "-Wp,"]
-                .iter()
-                .any(|start| flag.starts_with(start))
+            !names_folder(flag)
+                && ["-I", "-i", "--include", "-X", "-Wp,"]
+                    .iter()
+                    .any(|start| flag.starts_with(start))
         };
         let has_fast_path = [
             Product::Assembly,
@@ -112,7 +114,7 @@ impl Plan {
         ]
         .contains(&product)
             && !self.plain
-            && !self.sources.main_file.contains('/')
+            && !self.sources.may_include_main_from_its_folder()
             && (self.sources.others.is_empty() || !self.flags.iter().any(searches));
         Unit {
             has_fast_path,

@@ -3,6 +3,7 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use memchr::memmem;
 use offload::container::{self, Contents, Format};
 use offload::diagnostics;
 use offload::report::{CompilePath, Diagnostic, Limit, OutputFile, Run, Severity};
@@ -33,6 +34,19 @@ impl Sources {
     pub fn with(&self, more: impl Iterator<Item = File>) -> Self {
         let others = self.others.iter().cloned().chain(more).collect();
         Self::new(self.main_file.clone(), self.main.clone(), others)
+    }
+
+    /// There the compiler spells the main file alike both times, so the fast path cannot tell.
+    pub fn may_include_main_from_its_folder(&self) -> bool {
+        let others = self.others.iter().map(|file| file.bytes.as_slice());
+        let mut texts = others.chain([self.main.as_bytes()]);
+        self.main_file.rsplit_once('/').is_some_and(|(_, name)| {
+            let ends = ['"', '>'].map(|end| format!("{name}{end}"));
+            texts.any(|text| {
+                ends.iter()
+                    .any(|end| memmem::find(text, end.as_bytes()).is_some())
+            })
+        })
     }
 
     /// The main file's first.
@@ -67,7 +81,22 @@ impl Hash for Unit {
     }
 }
 
+/// Whether `flag` adds a folder to those searched for headers.
+pub fn names_folder(flag: &str) -> bool {
+    flag.starts_with("-I") || flag.starts_with("-iquote")
+}
+
 impl Unit {
+    /// Files that fail whoever reads them, in place of those that a library's header could find.
+    /// They also make the folders, which a compiler started ahead of time would otherwise drop.
+    pub fn stand_ins(&self) -> Vec<File> {
+        let searches = self.command.iter().any(|word| names_folder(word));
+        let names = self.sources.others.iter().filter(|_| searches);
+        names
+            .map(|file| File::new(&file.name, "#error\n"))
+            .collect()
+    }
+
     /// The plain driver on the user's files.
     pub fn job(&self) -> Job {
         let mut files = self.sources.others.clone();

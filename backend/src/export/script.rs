@@ -15,6 +15,9 @@ use crate::toolchain::quote;
 
 const OPENING: &str = include_str!("opening.sh");
 
+/// Steps that are of use only to us: a syntax tree of many megabytes, and a run on altered files.
+const PROBES: [&str; 2] = ["sides", "skipped"];
+
 /// The toolchain's folders that a machine's own can stand in for, with the variable of each.
 const FOLDERS: [(&str, &str); 3] = [
     ("/llvm/bin", "LLVM_BIN"),
@@ -91,7 +94,7 @@ impl Script {
         let steps: Vec<_> = target
             .steps
             .iter()
-            .filter(|it| it.library_file().is_none())
+            .filter(|it| it.library_file().is_none() && !PROBES.contains(&&*it.name))
             .collect();
         let mut done = HashSet::new();
         let view_of = |name: &str| LISTING_VIEWS.into_iter().find(|view| view.name() == name);

@@ -75,7 +75,7 @@ fn text_has_each_view_and_a_failure_sets_the_status() {
         "mark(int*):",
         "0x1092",
         "ieee",
-        "registers",
+        "Registers",
         "hipv4-amdgcn-amd-amdhsa--gfx90a",
         "== gfx999 failed",
     ] {

@@ -56,7 +56,13 @@ pub fn pick(listing: &Listing, selected: &[bool], are_raw: bool) -> Picks {
             continue;
         }
         picks.symbols.push(body.symbol.into());
-        if by_group || is_selected(shown.start) {
+        // The filter puts a function's attributes in comments below its definition.
+        let is_attribute = |index: usize| {
+            let line = listing.lines.get(index).filter(|_| !are_raw);
+            line.is_some_and(|line| line.text.trim_start().starts_with("; #"))
+        };
+        let attributes = shown.clone().skip(1).take_while(|&it| is_attribute(it));
+        if by_group || attributes.chain([shown.start]).any(is_selected) {
             picks.lines.insert(body.lines.start);
         }
         if are_raw {

@@ -88,7 +88,7 @@ impl Search {
                 Flag::Path(flag) if flag.used => {
                     let path = relative(&flag.path, root)?;
                     match flag.option {
-                        "-I" => words.push(format!("-I{path}")),
+                        "-I" | "--include-directory" => words.push(format!("-I{path}")),
                         option => words.extend([option.into(), path]),
                     }
                 }

@@ -9,7 +9,7 @@ use anstream::AutoStream;
 use anstyle::{AnsiColor, Style};
 use clap::ColorChoice;
 
-pub use self::report::report;
+pub use self::report::{prepare_colours, report};
 use crate::export::text::printable;
 
 pub const PLAIN: Style = Style::new();

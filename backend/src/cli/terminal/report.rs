@@ -5,8 +5,10 @@ use std::slice;
 
 use anstyle::{AnsiColor, Style};
 
-use offload::report::{Listing, Report, Run, Target};
+use offload::highlight;
+use offload::report::{Line, Listing, Report, Run, Syntax, Target};
 use offload::request::{CompileRequest, View};
+use offload::target::{self, Vendor};
 
 use super::{ALARM, BOLD, DIM, PLAIN, Pen, messages, say};
 use crate::cli::inspect::tree;
@@ -42,6 +44,41 @@ pub fn report(
     }
     pen.builds(report)?;
     pen.out.flush()
+}
+
+/// Loads the grammars while the compiler runs, since that takes as long as a quick compile.
+pub fn prepare_colours(request: &CompileRequest) {
+    let mut vendors: Vec<_> = request
+        .archs
+        .iter()
+        .filter_map(|it| Vendor::of(&target::normalize(it)))
+        .collect();
+    vendors.extend(request.archs.is_empty().then(|| request.language.vendor()));
+    let asks = |view| request.views.contains(&view);
+    let syntaxes = [
+        (
+            Syntax::Ptx,
+            asks(View::Asm) && vendors.contains(&Vendor::Nvidia),
+        ),
+        (
+            Syntax::Gcn,
+            asks(View::Asm) && vendors.contains(&Vendor::Amd),
+        ),
+        (Syntax::Llvm, asks(View::Ir) || asks(View::LinkedIr)),
+    ];
+    std::thread::spawn(move || {
+        for (syntax, _) in syntaxes.into_iter().filter(|(_, needed)| *needed) {
+            let text = "  add %r1, 2".into();
+            highlight::apply(&mut Listing {
+                syntax,
+                lines: vec![Line {
+                    text,
+                    ..Line::default()
+                }],
+                ..Listing::default()
+            });
+        }
+    });
 }
 
 impl<W: Write> Pen<W> {

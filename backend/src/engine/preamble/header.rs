@@ -158,6 +158,7 @@ impl Headers {
             &unit.driver.toolchain.manifest.identity,
             &options,
             &unit.sources.main_file,
+            unit.stand_ins(),
             preamble,
         ));
         (options, self.store.path(key))
@@ -205,6 +206,7 @@ impl Headers {
         }
         // The header names its source by this path, and reads it to quote a macro in a diagnostic.
         let source = folder.join(&unit.sources.main_file);
+        fs::create_dir_all(source.parent().unwrap_or(&folder))?;
         store::write_whole(&source, preamble.as_bytes())?;
         options.extend(
             [
@@ -220,7 +222,7 @@ impl Headers {
             .extend(["-sys-header-deps", "-header-include-file", INCLUDED_FILE].map(String::from));
         let source_name = source.to_string_lossy().into_owned();
         options.push(source_name.clone());
-        let mut job = unit.driver.job(options, Vec::new());
+        let mut job = unit.driver.job(options, unit.stand_ins());
         job.readable.push(source);
 
         let mut output = runner.run(&unit.driver, job, Lane::Background).await?;

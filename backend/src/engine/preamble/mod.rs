@@ -89,6 +89,7 @@ impl Split {
         let record = Key::of(&(
             &unit.driver.toolchain.manifest.identity,
             &unit.command,
+            unit.stand_ins(),
             &preamble.text,
         ));
         Self {

@@ -86,6 +86,7 @@ impl<'a> Replay<'a> {
                 job.readable.push(header.folder.clone());
                 // The compiler can then be started before the source is known.
                 job.pipe = Some(unit.sources.main_file.clone());
+                job.files = unit.stand_ins();
                 job.spawns = false;
                 used = Some(header);
             }

@@ -1,5 +1,7 @@
 //! Finds the lines at the top of a source that can be compiled ahead of the rest.
 
+use std::path::Path;
+
 /// Directives and comments, up to the last of the leading includes. Ending early is always safe.
 #[derive(Debug, Default, PartialEq)]
 pub struct Preamble {
@@ -64,7 +66,14 @@ fn names_a_library_header(operand: &str, user_files: &[&str]) -> bool {
                 .iter()
                 .any(|file| file.split('/').next() == name.split('/').next())
     };
-    name('<', '>').is_some() || name('"', '"').is_some_and(|name| !is_users(name))
+    // As it is found beside a main file in a folder, or through `-I`.
+    let ends_users = |name: &str| {
+        user_files
+            .iter()
+            .any(|file| Path::new(file).ends_with(name))
+    };
+    let library = name('<', '>').or(name('"', '"').filter(|name| !is_users(name)));
+    library.is_some_and(|name| !ends_users(name))
 }
 
 /// The next line with its continuations, and its code without comments. `None` if it has no end,
@@ -144,6 +153,8 @@ mod tests {
             "#include \"./util.h\"",
             "#include \"inc/deep.h\"",
             "#include \"k.cu\"",
+            "#include \"deep.h\"",
+            "#include <deep.h>",
             "#include HEADER",
             "#if __has_include(\"util.h\")\n#endif",
             "#line 7",

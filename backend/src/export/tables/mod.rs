@@ -5,6 +5,7 @@ mod denormals;
 
 mod remarks;
 mod resources;
+mod sides;
 
 use std::collections::HashMap;
 use std::hash::Hash;
@@ -106,6 +107,8 @@ impl<'a> Sheet<'a> {
         let tables = [
             wants(Panel::Resources).then(|| resources::table(self)),
             wants(Panel::Denormals).then(|| denormals::table(self)),
+            wants(Panel::Sides).then(|| sides::table(self)),
+            (wanted == Wanted::All).then(|| sides::skipped(self)),
             (wanted == Wanted::All).then(|| remarks::table(self)),
         ];
         let tables = tables.into_iter().flatten();
