@@ -38,6 +38,9 @@ fn vendors(toolchain: &Toolchain) -> impl Iterator<Item = Vendor> {
         .filter(|&vendor| toolchain.manifest.lacks(vendor).is_none())
 }
 
+/// Changes when the questions do, or [`Probed`].
+const PROBE_VERSION: u32 = 1;
+
 /// What only running the toolchain tells.
 #[derive(Default, Serialize, Deserialize)]
 struct Probed {
@@ -91,9 +94,12 @@ impl Engine {
     /// Asking takes seconds, so the answer is kept on disk.
     async fn probed(self: &Arc<Self>, driver: Arc<Driver>) -> Result<Arc<Probed>> {
         let Toolchain { id, manifest, .. } = &driver.toolchain;
-        let (this, key) = (self.clone(), Key::of(&("probed", id, &manifest.identity)));
+        let (this, key) = (
+            self.clone(),
+            Key::of(&(PROBE_VERSION, id, &manifest.identity)),
+        );
         let work = async move {
-            if let Some(probed) = this.store.read(key) {
+            if let Some(probed) = this.probes.read(key) {
                 return Ok(probed);
             }
             let asked = vendors(&driver.toolchain).map(|vendor| this.probe(&driver, vendor));
@@ -103,7 +109,8 @@ impl Engine {
                 all.vendors.extend(probed.vendors);
                 all.lacks.extend(probed.lacks);
             }
-            this.store.write(key, &all).ok();
+            this.probes.write(key, &all).ok();
+            this.probes.trim();
             Ok(all)
         };
         self.runner.memo.get(key, work).await

@@ -73,6 +73,8 @@ pub struct Engine {
     drivers: Drivers,
     runner: Arc<Runner>,
     store: Arc<Store>,
+    /// What each toolchain has said of itself.
+    probes: Store,
     fast_path: Option<Arc<FastPath>>,
     lifetime: Lifetime,
 }
@@ -98,6 +100,7 @@ impl Engine {
             drivers,
             runner,
             store,
+            probes: Store::open(&settings.cache.join("probed"), 16 << 20)?,
             fast_path,
             lifetime: settings.lifetime,
         }))

@@ -1,31 +1,54 @@
 //! Finds a pairing for an architecture that a toolchain's CUDA does not have.
 
+use std::ops::RangeInclusive;
+
 use super::{Toolchain, catalogue};
 
-/// Advice on the driver's "GPU arch sm_35 is supported by CUDA versions between 7.0 and 11.8".
+type Version = (u32, u32);
+
+/// Advice on a refusal by the driver or by ptxas.
 pub fn hint(toolchain: &Toolchain, stderr: &str) -> Option<String> {
-    let (_, message) = stderr.split_once("error: GPU arch ")?;
-    let (arch, range) = message.split_once(" is supported by CUDA versions between ")?;
-    let (oldest, newest) = range.split_once(" (")?.0.split_once(" and ")?;
-    let range = version(oldest)?..=version(newest).unwrap_or((u32::MAX, 0));
-    let fitting = catalogue::entries().iter().filter(|entry| {
-        entry.id != toolchain.id
-            && version(&entry.cuda_version).is_some_and(|it| range.contains(&it))
+    let range = range_of_driver(stderr);
+    // A driver that is older than its CUDA lets ptxas find out.
+    let ptxas_refuses = [
+        "is not defined for option 'gpu-name'",
+        "Unsupported gpu architecture",
+    ];
+    if range.is_none() && !ptxas_refuses.iter().any(|words| stderr.contains(words)) {
+        return None;
+    }
+    let manifest = &toolchain.manifest;
+    let pairings = catalogue::entries().iter().filter(|entry| {
+        let is_in_range = |range: &RangeInclusive<_>| {
+            version(&entry.cuda_version).is_some_and(|it| range.contains(&it))
+        };
+        entry.version == manifest.clang_version
+            && Some(&entry.cuda_version) != manifest.cuda_version.as_ref()
+            && range.as_ref().is_none_or(is_in_range)
     });
-    let is_same_compiler =
-        |entry: &&catalogue::Entry| entry.version == toolchain.manifest.clang_version;
-    Some(match fitting.clone().find(is_same_compiler) {
-        Some(entry) => format!(
-            "The toolchain {0} has CUDA {1}, which has {arch}. `offload-explorer toolchains install {0}` installs it.",
-            entry.id, entry.cuda_version
-        ),
-        None => format!(
-            "The catalogue pairs this compiler with no CUDA from {oldest} to {newest}. `offload-explorer toolchains add NAME PATH` takes an installation of one."
+    let names: Vec<_> = pairings
+        .map(|it| format!("{} (CUDA {})", it.id, it.cuda_version))
+        .collect();
+    Some(match names.is_empty() {
+        true => "The catalogue pairs this compiler with no CUDA that has this architecture. \
+            `offload-explorer toolchains add NAME PATH` takes an installation of your own."
+            .into(),
+        false => format!(
+            "This CUDA does not have the architecture. Try the toolchain {}; \
+             `offload-explorer toolchains install ID` adds one.",
+            names.join(" or ")
         ),
     })
 }
 
-fn version(text: &str) -> Option<(u32, u32)> {
-    let (major, minor) = text.split_once('.')?;
+/// From "GPU arch sm_35 is supported by CUDA versions between 7.0 and 11.8 (inclusive)".
+fn range_of_driver(stderr: &str) -> Option<RangeInclusive<Version>> {
+    let (_, range) = stderr.split_once(" is supported by CUDA versions between ")?;
+    let (oldest, newest) = range.split_once("(inclusive)")?.0.split_once(" and ")?;
+    Some(version(oldest)?..=version(newest).unwrap_or((u32::MAX, 0)))
+}
+
+fn version(text: &str) -> Option<Version> {
+    let (major, minor) = text.trim().split_once('.')?;
     major.parse().ok().zip(minor.parse().ok())
 }

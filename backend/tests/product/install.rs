@@ -1,7 +1,7 @@
 //! Real installs into empty caches, from real packages.
 
 mod mirror;
-mod user;
+pub mod user;
 
 use std::fs;
 use std::os::unix::fs::symlink;

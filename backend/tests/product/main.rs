@@ -18,3 +18,4 @@ mod same_output;
 mod sandbox;
 mod sides;
 mod stages;
+mod toolchains;

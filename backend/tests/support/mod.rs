@@ -2,6 +2,7 @@
 
 #![allow(dead_code, reason = "each test program uses a part")]
 
+pub mod catalogue;
 pub mod libraries;
 
 pub mod processes;
