@@ -20,6 +20,19 @@ const CODE_OBJECT: &str = "a.out";
 /// For AMD the compiler assembles by itself. With this the driver shows an assembler's job.
 pub const APART: &str = "-save-temps";
 
+/// Line information brings labels that nothing names, and at `-O0` ptxas ends a basic block at each.
+/// This does to the listing what [`without_line_labels`] does.
+pub const DROP_LINE_LABELS: &str = r"sed -Ei 's/^\$L__(tmp|func_).*//' a.ptx";
+
+/// With the same line numbers.
+pub fn without_line_labels(ptx: &str) -> String {
+    let is_label = |line: &str| line.starts_with("$L__tmp") || line.starts_with("$L__func_");
+    let lines = ptx.split_inclusive('\n');
+    lines
+        .map(|line| if is_label(line) { "\n" } else { line })
+        .collect()
+}
+
 impl Jobs {
     fn command(&self, is_it: impl Fn(&[String]) -> bool) -> Option<Vec<String>> {
         self.commands.iter().find(|it| is_it(it)).cloned()

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use super::mix::Counter;
-use super::occupancy::nvidia::{MOST_THREADS, Multiprocessor, Needs, WARP};
+use super::occupancy::MOST_THREADS;
+use super::occupancy::nvidia::{Multiprocessor, Needs, WARP};
 use crate::container;
 use crate::glossary::{self, InstructionSet};
 use crate::listing::dump::{self, Row};

@@ -14,7 +14,7 @@ use crate::engine::memo::Key;
 use crate::engine::unit::Output;
 use crate::sandbox::File;
 use crate::toolchain::Product;
-use crate::toolchain::assembler::{APART, Tool};
+use crate::toolchain::assembler::{APART, DROP_LINE_LABELS, Tool, without_line_labels};
 
 /// A tool, and how it ended.
 pub(super) struct Ran {
@@ -94,11 +94,13 @@ impl Column {
     /// is remembered by its input, so the views share it, as do edits that leave the listing alone.
     pub(super) async fn run_chain(&self, tools: Vec<Tool>) -> Result<Vec<Ran>> {
         let mut chain: Vec<Ran> = Vec::new();
+        let listing = &self.assembly().stdout;
+        let unlabelled = self.has_line_labels().then(|| without_line_labels(listing));
         for tool in tools {
             let input = match chain.last() {
                 Some(last) if !last.output.ok() => break,
                 Some(last) => last.written(),
-                None => self.assembly().stdout.as_bytes(),
+                None => unlabelled.as_ref().unwrap_or(listing).as_bytes(),
             };
             let (runner, driver) = (self.engine.runner.clone(), self.plan.driver.clone());
             let key = Key::of(&(&driver.toolchain.manifest.identity, &tool, input));
@@ -110,8 +112,19 @@ impl Column {
         Ok(chain)
     }
 
+    /// Whether the PTX has labels that the user's own build would not have.
+    fn has_line_labels(&self) -> bool {
+        let is_own = self.plan.flags.iter().any(|flag| flag.starts_with("-g"));
+        self.passes.vendor == Vendor::Nvidia
+            && !is_own
+            && !self.assembly().stdout.contains("\t.section\t.debug_info")
+    }
+
     pub(super) fn step(&self, ran: &Ran) -> Step {
-        let shown = self.plan.driver.show(&ran.tool.command);
+        let mut shown = self.plan.driver.show(&ran.tool.command);
+        if ran.tool.name == "ptxas" && self.has_line_labels() {
+            shown = format!("{DROP_LINE_LABELS} && {shown}");
+        }
         Step {
             name: ran.tool.name.into(),
             run: (ran.output).report(shown, &[], &self.engine.runner.sandbox.limits),

@@ -1,9 +1,7 @@
 //! AMD's compute units, as LLVM models them.
 
-use super::{Residency, best_block_size, blocks_in};
+use super::{MOST_THREADS, Residency, best_block_size, blocks_in};
 use crate::report::{Limiter, Occupancy, OccupancyUnit};
-
-const MOST_THREADS: u32 = 1024;
 
 #[derive(Clone, Copy)]
 pub struct Needs {

@@ -8,6 +8,9 @@ pub mod nvidia;
 
 use crate::report::Limiter;
 
+/// In a block, for both vendors.
+pub const MOST_THREADS: u32 = 1024;
+
 /// The blocks that are resident at once, and what allows no more.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Residency {

@@ -1,12 +1,11 @@
 //! NVIDIA's multiprocessors, with all of their shared memory available to blocks.
 
-use super::{Residency, best_block_size, blocks_in};
+use super::{MOST_THREADS, Residency, best_block_size, blocks_in};
 use crate::report::{Limiter, Occupancy, OccupancyUnit};
 use crate::target::Sm;
 
 pub const WARP: u32 = 32;
-/// In a block.
-pub const MOST_THREADS: u32 = 1024;
+
 pub const REGISTERS: u32 = 65536;
 /// A warp's registers come in multiples of this.
 const REGISTER_GRANULE: u32 = 256;
