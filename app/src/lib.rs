@@ -8,6 +8,7 @@ mod binary;
 mod columns;
 mod editor;
 mod keyboard;
+mod lessons;
 mod listing;
 mod notices;
 mod panels;
@@ -23,6 +24,7 @@ use wasm_bindgen::prelude::wasm_bindgen;
 use crate::binary::DropZone;
 use crate::columns::Columns;
 use crate::editor::SourceEditor;
+use crate::lessons::LessonPane;
 use crate::notices::Notices;
 use crate::panels::Panels;
 use crate::state::Page;
@@ -44,6 +46,7 @@ fn App() -> impl IntoView {
     let splits = page.setting(|workspace| workspace.splits.css());
     view! {
         <Toolbar page />
+        <LessonPane page />
         {link}
         <main style=splits>
             <section class="source" aria-label="Source">

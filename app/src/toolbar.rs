@@ -1,15 +1,17 @@
 //! The bar above everything.
 
 use leptos::prelude::*;
-use offload::examples::EXAMPLES;
+
 use offload::request::Language;
 use offload::toolchain::ToolchainInfo;
 
 use crate::binary::OpenButton;
+use crate::editor::Examples;
 use crate::keyboard::Shortcuts;
+use crate::lessons::LessonsButton;
 use crate::share::ShareButtons;
-use crate::state::{Draft, Page, Theme};
-use crate::widgets::{Choice, Chooser, Toggle, language_name, matches};
+use crate::state::{Page, Theme};
+use crate::widgets::{Toggle, language_name};
 
 #[component]
 pub fn Toolbar(page: Page) -> impl IntoView {
@@ -32,6 +34,7 @@ pub fn Toolbar(page: Page) -> impl IntoView {
                 />
             </label>
             <Examples page />
+            <LessonsButton page />
             <OpenButton page />
             <ShareButtons page />
             <Themes page />
@@ -103,49 +106,6 @@ pub fn toolchain_label(toolchain: &ToolchainInfo) -> String {
         }
     }
     label
-}
-
-#[component]
-fn Examples(page: Page) -> impl IntoView {
-    const SET_ASIDE: &str = "set-aside";
-    let choices = move |query: String| {
-        let workspace = page.workspace.read_untracked();
-        let examples = EXAMPLES.iter().map(|it| (it.id, it.title, it.language));
-        let set_aside = workspace.set_aside.as_ref();
-        let own = set_aside.map(|draft| (SET_ASIDE, "Your previous source", draft.language));
-        let choice = |(id, title, language): (&str, &str, Language)| Choice {
-            value: id.into(),
-            label: title.into(),
-            detail: language_name(language).into(),
-            taken: false,
-        };
-        let choices = examples.chain(own).map(choice);
-        choices.filter(|it| matches(&query, it)).collect::<Vec<_>>()
-    };
-    let open = move |id: String| {
-        let (old, new) = {
-            let mut workspace = page.workspace.write();
-            let new = match EXAMPLES.iter().find(|example| example.id == id) {
-                Some(example) => Some(Draft::from(example)),
-                None => workspace.set_aside.take(),
-            };
-            workspace.set_draft_aside();
-            (workspace.draft.clone(), new)
-        };
-        if let Some(new) = new {
-            page.editor.replace(&old, &new);
-        }
-    };
-    view! {
-        <Chooser
-            class="examples"
-            label="Examples"
-            title="Examples"
-            placeholder="Search the examples"
-            choices
-            on_choose=open
-        />
-    }
 }
 
 #[component]

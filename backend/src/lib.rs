@@ -8,6 +8,7 @@ pub mod engine;
 pub mod export;
 pub mod http;
 pub mod install;
+pub mod lessons;
 pub mod links;
 pub mod sandbox;
 pub mod toolchain;

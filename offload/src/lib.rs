@@ -20,6 +20,7 @@ pub mod glossary;
 pub mod highlight;
 mod ir;
 pub mod jobs;
+pub mod lesson;
 pub mod limits;
 mod line_markers;
 pub mod link;

@@ -63,10 +63,9 @@ impl CompileRequest {
     }
 
     pub fn main_file(&self) -> &str {
-        self.filename.as_deref().unwrap_or(match self.language {
-            Language::Cuda => "source.cu",
-            Language::Hip => "source.hip",
-        })
+        self.filename
+            .as_deref()
+            .unwrap_or(self.language.main_file())
     }
 }
 
@@ -81,6 +80,14 @@ pub enum Language {
 }
 
 impl Language {
+    /// The name of a main file that has none of its own.
+    pub fn main_file(self) -> &'static str {
+        match self {
+            Self::Cuda => "source.cu",
+            Self::Hip => "source.hip",
+        }
+    }
+
     /// The vendor that this language reaches without a bridge.
     pub fn vendor(self) -> Vendor {
         match self {

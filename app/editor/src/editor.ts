@@ -25,10 +25,10 @@ interface Mark {
 
 type OnChange = (file: string, text: string) => void;
 /** Puts the rest of a draft in force, and returns the one that was. */
-type OnSwap = (rest: string) => string;
+type OnSwap = (rest: string, undoing: boolean) => string;
 /** Line 0 is none. */
 type OnLines = (
-  what: "hovered" | "cursor" | "top" | "selected",
+  what: "hovered" | "cursor" | "selected",
   file: string,
   first: number,
   last: number,
@@ -45,7 +45,7 @@ const byName = new Compartment();
 
 function named(file: string) {
   const label = file === MAIN ? "Source" : `Source of ${file}`;
-  return [language(file), EditorView.contentAttributes.of({ "aria-label": label })];
+  return [language(file), EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" })];
 }
 
 export class Editor {
@@ -57,8 +57,6 @@ export class Editor {
   readonly #onSwap: OnSwap;
   readonly #onLines: OnLines;
   #shown = MAIN;
-  /** Where `scrollTo` left the scroller, which is no news to the page. */
-  #askedTop = -1;
 
   constructor(parent: HTMLElement, onChange: OnChange, onSwap: OnSwap, onLines: OnLines) {
     this.#onChange = onChange;
@@ -70,11 +68,6 @@ export class Editor {
       this.#report("hovered", this.#lineAt(clientY - this.#view.documentTop));
     });
     scroller.addEventListener("mouseleave", () => this.#report("hovered", 0));
-    scroller.addEventListener("scroll", () => {
-      if (scroller.scrollTop === this.#askedTop) return;
-      this.#askedTop = -1;
-      this.#report("top", this.#lineAt(scroller.scrollTop));
-    });
   }
 
   /** Starts the file afresh, unless it has this text already. */
@@ -94,6 +87,7 @@ export class Editor {
     this.#scrolled.delete(to);
     if (resting) this.#resting.set(to, resting);
     else if (this.#shown === from) this.#shown = to;
+    this.#reportCursor();
   }
 
   show(file: string): void {
@@ -109,17 +103,17 @@ export class Editor {
   }
 
   /** Replaces the main file's text and the rest of the draft in one step of its undo history. */
-  replace(text: string, rest: string): void {
+  replace(text: string, before: string, after: string): void {
     this.show(MAIN);
     const { state } = this.#view;
     const insert = state.toText(text);
     const changes = { from: 0, to: state.doc.length, insert };
     this.#view.dispatch({
       ...(insert.eq(state.doc) ? {} : { changes, selection: { anchor: 0 }, scrollIntoView: true }),
-      effects: swap.of({ rest }),
+      effects: swap.of({ rest: before }),
       annotations: isolateHistory.of("full"),
     });
-    this.focus();
+    this.#onSwap(after, false);
   }
 
   /** Takes the JSON of a `Mark[]`, for all files. */
@@ -169,13 +163,6 @@ export class Editor {
     });
   }
 
-  scrollTo(file: string, line: number): void {
-    if (file !== this.#shown) return;
-    const { state, scrollDOM } = this.#view;
-    scrollDOM.scrollTop = this.#view.lineBlockAt(offset(state, line)).top;
-    this.#askedTop = scrollDOM.scrollTop;
-  }
-
   moveCursor(line: number, column: number | undefined): void {
     const anchor = offset(this.#view.state, line, column);
     this.#view.dispatch({ selection: { anchor }, scrollIntoView: true });
@@ -208,8 +195,9 @@ export class Editor {
 
   #updated({ docChanged, selectionSet, state, transactions }: ViewUpdate): void {
     if (docChanged) this.#onChange(this.#shown, state.doc.toString());
-    for (const effect of transactions.flatMap(({ effects }) => effects)) {
-      if (effect.is(swap)) effect.value.rest = this.#onSwap(effect.value.rest);
+    const undone = transactions.filter((it) => it.isUserEvent("undo") || it.isUserEvent("redo"));
+    for (const effect of undone.flatMap(({ effects }) => effects)) {
+      if (effect.is(swap)) effect.value.rest = this.#onSwap(effect.value.rest, true);
     }
     if (!docChanged && !selectionSet) return;
     this.#reportCursor();

@@ -8,7 +8,7 @@ use leptos::task::spawn_local;
 use offload::container::{Bundle, Problem};
 use web_sys::File;
 
-pub use self::opening::{DropZone, OpenButton};
+pub use self::opening::{DropZone, OpenButton, open};
 pub use self::reader::Reader;
 use crate::state::Shared;
 
@@ -43,7 +43,7 @@ impl Default for Binary {
 }
 
 impl Binary {
-    fn open(self, file: File) {
+    pub fn open(self, file: File) {
         self.close();
         let mut opened = Opened {
             name: file.name(),

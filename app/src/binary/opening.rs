@@ -1,16 +1,20 @@
-//! The two ways to open a file.
+//! The two ways to open files.
 
 use leptos::prelude::*;
 use leptos::{ev, html};
 use wasm_bindgen::prelude::*;
-use web_sys::{DragEvent, Element, File};
+use web_sys::{DragEvent, File, FileList};
 
+use crate::editor::open_files;
 use crate::state::{Page, PanelTab};
 
-/// Dropped on the editor, these are text to insert.
-const SOURCE_ENDINGS: [&str; 7] = [".cu", ".cuh", ".hip", ".h", ".hpp", ".c", ".cpp"];
+fn listed(files: Option<FileList>) -> Vec<File> {
+    let all = |list: FileList| (0..list.length()).filter_map(|at| list.get(at)).collect();
+    files.map(all).unwrap_or_default()
+}
 
-fn open(page: Page, file: File) {
+/// Lists the file in the bundle panel.
+pub fn open(page: Page, file: File) {
     page.binary.open(file);
     let panel = &mut page.workspace.write().panel;
     if *panel != Some(PanelTab::Load) {
@@ -28,20 +32,19 @@ pub fn OpenButton(page: Page) -> impl IntoView {
     view! {
         <button
             class="open"
-            title="List the device code in an object, library or archive. It is not uploaded."
+            title="Open sources in the editor, or list the device code in an object, library or archive. A binary is not uploaded."
             on:click=move |_| _ = input.get().map(|input| input.click())
         >
-            "Open binary"
+            "Open file"
         </button>
         <input
             type="file"
+            multiple
             hidden
             node_ref=input
             on:change:target=move |event| {
                 let input = event.target();
-                if let Some(file) = input.files().and_then(|files| files.get(0)) {
-                    open(page, file);
-                }
+                open_files(page, listed(input.files()));
                 // So that the same file can be opened again, once rebuilt.
                 input.set_value("");
             }
@@ -67,11 +70,11 @@ pub fn DropZone(page: Page) -> impl IntoView {
     });
     let on_drop = Closure::<dyn Fn(DragEvent)>::new(move |event: DragEvent| {
         dragging.set(false);
-        let file = event.data_transfer().and_then(|it| it.files()?.get(0));
-        if let Some(file) = file.filter(|file| !is_for_editor(file, &event)) {
+        let files = listed(event.data_transfer().and_then(|it| it.files()));
+        if !files.is_empty() {
             event.prevent_default();
             event.stop_propagation();
-            open(page, file);
+            open_files(page, files);
         }
     });
     // Captured, or the editor would read a whole library as text.
@@ -81,16 +84,9 @@ pub fn DropZone(page: Page) -> impl IntoView {
     view! {
         <div class="drop-zone" hidden=move || !dragging.get()>
             <p>
-                <strong>"Drop an object, library or archive"</strong>
-                "It is read in this browser, and not uploaded."
+                <strong>"Drop sources, or an object, library or archive"</strong>
+                "Sources open in the editor. A binary is read in this browser, and not uploaded."
             </p>
         </div>
     }
-}
-
-fn is_for_editor(file: &File, event: &DragEvent) -> bool {
-    let name = file.name().to_ascii_lowercase();
-    let target = event.target().and_then(|it| it.dyn_into::<Element>().ok());
-    SOURCE_ENDINGS.iter().any(|ending| name.ends_with(ending))
-        && target.is_some_and(|it| matches!(it.closest(".cm-content"), Ok(Some(_))))
 }

@@ -6,7 +6,7 @@ use wasm_bindgen::prelude::*;
 pub const MAIN: &str = "";
 
 pub type OnChange = Closure<dyn Fn(String, String)>;
-pub type OnSwap = Closure<dyn Fn(String) -> String>;
+pub type OnSwap = Closure<dyn Fn(String, bool) -> String>;
 pub type OnLines = Closure<dyn Fn(String, String, u32, u32)>;
 
 #[wasm_bindgen(raw_module = "./editor.js")]
@@ -31,7 +31,7 @@ extern "C" {
     pub fn show(this: &Editor, file: &str);
 
     #[wasm_bindgen(method)]
-    pub fn replace(this: &Editor, text: &str, rest: &str);
+    pub fn replace(this: &Editor, text: &str, before: &str, after: &str);
 
     #[wasm_bindgen(method, js_name = setMarks)]
     pub fn set_marks(this: &Editor, json: &str);
@@ -47,9 +47,6 @@ extern "C" {
 
     #[wasm_bindgen(method)]
     pub fn reveal(this: &Editor, line: u32);
-
-    #[wasm_bindgen(method, js_name = scrollTo)]
-    pub fn scroll_to(this: &Editor, file: &str, line: u32);
 
     #[wasm_bindgen(method, js_name = moveCursor)]
     pub fn move_cursor(this: &Editor, line: u32, column: Option<u32>);

@@ -3,6 +3,7 @@
 //! A `file` is `None`, or its own name, for the main file. Lines count from 1.
 
 use leptos::prelude::*;
+use offload::scene::Pointer;
 use serde::Serialize;
 
 use super::binding::{Editor, MAIN};
@@ -32,14 +33,25 @@ pub struct Note {
     pub text: String,
 }
 
+/// Stands under the editor until it is dismissed or replaced.
+#[derive(Clone)]
+pub(super) enum Message {
+    Refused(String),
+    /// The file of this name can be reopened.
+    Closed(String),
+}
+
 #[derive(Clone, Copy)]
 pub struct EditorHandle {
     pub hovered: RwSignal<Option<Place>>,
     pub cursor: RwSignal<Place>,
-    /// The first line in sight, once the user has scrolled.
-    pub top_line: RwSignal<Place>,
     /// The key of the open tab.
     pub(super) shown: RwSignal<String>,
+    /// Whether the open tab's name is being edited.
+    pub(super) renaming: RwSignal<bool>,
+    pub(super) message: RwSignal<Option<Message>>,
+    /// The pointer that the user's selection set last, which needs no mark of its own.
+    pub(super) selected: StoredValue<Option<Pointer>>,
     pub(super) main_name: StoredValue<String>,
     pub(super) editor: StoredValue<Option<Editor>, LocalStorage>,
 }
@@ -52,9 +64,11 @@ impl Default for EditorHandle {
         };
         Self {
             hovered: RwSignal::new(None),
-            cursor: RwSignal::new(start.clone()),
-            top_line: RwSignal::new(start),
+            cursor: RwSignal::new(start),
             shown: RwSignal::new(MAIN.into()),
+            renaming: RwSignal::new(false),
+            message: RwSignal::new(None),
+            selected: StoredValue::new(None),
             main_name: StoredValue::default(),
             editor: StoredValue::new_local(None),
         }
@@ -63,11 +77,14 @@ impl Default for EditorHandle {
 
 impl EditorHandle {
     /// Makes `new` the draft, as one step that can be undone in the main file.
-    pub fn replace(self, _old: &Draft, new: &Draft) {
-        let mut rest = new.clone();
-        let source = std::mem::take(&mut rest.source);
-        self.show(MAIN);
-        self.send(&rest, |editor, rest| editor.replace(&source, rest));
+    pub fn replace(self, old: &Draft, new: &Draft) {
+        let rest = |draft: &Draft| {
+            let mut rest = draft.clone();
+            rest.source.clear();
+            serde_json::to_string(&rest).unwrap_or_default()
+        };
+        self.message.set(None);
+        self.with(|editor| editor.replace(&new.source, &rest(old), &rest(new)));
     }
 
     /// Replaces a layer's styles in one file. They follow the text as it is edited.
@@ -93,20 +110,11 @@ impl EditorHandle {
         self.with(|editor| editor.reveal(line));
     }
 
-    /// Puts a line at the top, if its tab is open. `top_line` does not report it.
-    pub fn scroll_to(self, file: Option<&str>, line: u32) {
-        self.with(|editor| editor.scroll_to(self.key(file), line));
-    }
-
     /// Puts the cursor and the focus at a line and byte column.
     pub fn go_to(self, file: Option<&str>, line: u32, column: Option<u32>) {
         self.show(self.key(file));
         self.with(|editor| editor.move_cursor(line, column));
         self.focus();
-    }
-
-    pub fn move_cursor(self, line: u32, column: Option<u32>) {
-        self.go_to(None, line, column);
     }
 
     pub fn focus(self) {

@@ -2,16 +2,27 @@
 
 use std::collections::HashMap;
 
+use leptos::prelude::*;
 use offload::report::{Diagnostic, Severity};
 use serde::Serialize;
 
-use crate::state::Results;
+use super::EditorHandle;
+use super::binding::Editor;
+use crate::state::{Page, Results};
 
 /// More than anyone reads; each column's log has them all.
 const MOST_PER_COMPILE: usize = 500;
 
-#[derive(PartialEq, Serialize)]
-pub struct Mark {
+#[derive(Clone, Default, PartialEq)]
+pub struct Marks {
+    all: Vec<Mark>,
+    /// They may fail at no line, as with a bad flag.
+    failed_libraries: Vec<String>,
+}
+
+#[derive(Clone, PartialEq, Serialize)]
+struct Mark {
+    /// The key of its tab.
     file: String,
     line: u32,
     column: Option<u32>,
@@ -20,15 +31,54 @@ pub struct Mark {
     reporters: String,
 }
 
+impl Marks {
+    pub fn errors(&self, key: &str) -> usize {
+        let is_error = |it: &&Mark| it.file == key && it.severity == Severity::Error;
+        let has_failed = self.failed_libraries.iter().any(|name| name == key);
+        self.all
+            .iter()
+            .filter(is_error)
+            .count()
+            .max(has_failed.into())
+    }
+}
+
+/// Keeps the editor's marks up to date. Between answers it moves them along with the text.
+pub fn follow(page: Page) -> Memo<Marks> {
+    let fresh = page.result(move |results| current(results, page.editor));
+    Effect::new(move |had_marks: Option<bool>| {
+        let had_marks = had_marks.unwrap_or_default();
+        let Some(Marks { all, .. }) = &*fresh.read() else {
+            return had_marks;
+        };
+        if had_marks || !all.is_empty() {
+            page.editor.send(all, Editor::set_marks);
+        }
+        !all.is_empty()
+    });
+    Memo::new(move |last| fresh.get().or_else(|| last.cloned()).unwrap_or_default())
+}
+
 /// The marks for the text as it is now, or `None` while too little is known to replace the old.
-pub fn current(results: &Results) -> Option<Vec<Mark>> {
-    let mut merged = Merged::default();
+fn current(results: &Results, editor: EditorHandle) -> Option<Marks> {
+    let mut merged = Merged {
+        editor,
+        marks: Vec::new(),
+        places: HashMap::new(),
+    };
+    let mut failed_libraries = Vec::new();
     let (mut waiting, mut broken) = (false, false);
     for result in results.targets.iter().filter(|it| !it.pinned) {
         match &result.compile.value {
             Some(target) if result.compile.revision == result.wanted => {
                 broken |= !target.run.ok;
                 merged.add(&target.run.diagnostics, &result.arch, 0);
+                for (_, step) in result.steps.iter().filter(|it| it.0 == result.wanted) {
+                    if let Some(file) = step.library_file() {
+                        merged.add(&step.run.diagnostics, &result.arch, 0);
+                        failed_libraries.extend((!step.run.ok).then(|| file.to_owned()));
+                    }
+                }
             }
             _ => waiting = true,
         }
@@ -44,13 +94,16 @@ pub fn current(results: &Results) -> Option<Vec<Mark>> {
             merged.add(&build.run.diagnostics, &reporter, from_devices);
         }
     }
-    (broken || !waiting).then_some(merged.marks)
+    (broken || !waiting).then_some(Marks {
+        all: merged.marks,
+        failed_libraries,
+    })
 }
 
-#[derive(Default)]
 struct Merged<'a> {
+    editor: EditorHandle,
     marks: Vec<Mark>,
-    places: HashMap<(u32, Option<u32>, &'a str), usize>,
+    places: HashMap<(&'a str, u32, Option<u32>, &'a str), usize>,
 }
 
 impl<'a> Merged<'a> {
@@ -59,7 +112,8 @@ impl<'a> Merged<'a> {
         let located = diagnostics.iter().filter_map(|it| Some((it.line?, it)));
         for (line, diagnostic) in located.take(MOST_PER_COMPILE) {
             let message = &diagnostic.message;
-            let key = (line, diagnostic.column, message.as_str());
+            let file = self.editor.key(diagnostic.file.as_deref());
+            let key = (file, line, diagnostic.column, message.as_str());
             let place = *self.places.entry(key).or_insert(self.marks.len());
             match self.marks.get_mut(place) {
                 Some(mark) if place >= closed && !mark.reporters.ends_with(reporter) => {
@@ -68,7 +122,7 @@ impl<'a> Merged<'a> {
                 }
                 Some(_) => {}
                 None => self.marks.push(Mark {
-                    file: String::new(),
+                    file: file.into(),
                     line,
                     column: diagnostic.column,
                     severity: diagnostic.severity,

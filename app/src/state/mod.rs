@@ -2,6 +2,7 @@
 
 mod arranging;
 mod column;
+mod drafts;
 mod orders;
 mod results;
 mod scenes;
@@ -29,6 +30,7 @@ pub use workspace::{Draft, PanelTab, Theme, Workspace};
 
 use crate::binary::Binary;
 use crate::editor::EditorHandle;
+use crate::lessons::Route;
 use crate::listing::Mapping;
 
 /// Handed to every component that needs more than its props.
@@ -68,6 +70,7 @@ pub struct Parts {
     pub editor: EditorHandle,
     pub mapping: Mapping,
     pub binary: Binary,
+    pub lesson: RwSignal<Route>,
     /// Sends the requests that failed again, unchanged.
     pub retry: Trigger,
 }
@@ -132,6 +135,7 @@ impl Page {
             editor: EditorHandle::default(),
             mapping: Mapping::default(),
             binary: Binary::default(),
+            lesson: RwSignal::new(Route::of_address()),
             retry: Trigger::new(),
         })))
     }

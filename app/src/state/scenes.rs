@@ -207,7 +207,8 @@ impl Workspace {
         if let Some(own) = self.own.take() {
             self.set_edits_aside();
             *self = Self {
-                set_aside: take(&mut self.set_aside),
+                earlier: take(&mut self.earlier),
+                closed: take(&mut self.closed),
                 theme: self.theme,
                 splits: self.splits,
                 last_id: self.last_id,

@@ -1,6 +1,6 @@
 //! All that the user chose, as one serialisable value.
 
-use offload::examples::{EXAMPLES, Example};
+use offload::examples::OPENING;
 use offload::load::Device;
 use offload::output_mode::OutputMode;
 use offload::report::Filters;
@@ -14,8 +14,15 @@ use super::{Column, ColumnId};
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Workspace {
     pub draft: Draft,
-    /// The user's own draft that an example last replaced.
-    pub set_aside: Option<Draft>,
+    /// Drafts that were replaced, the latest first.
+    #[serde(default)]
+    pub earlier: Vec<Draft>,
+    /// Likewise for closed tabs.
+    #[serde(default)]
+    pub closed: Vec<SourceFile>,
+    /// Tells whether the draft is still the example that was opened last.
+    #[serde(default)]
+    pub(super) example: u64,
     /// `None` follows the server's default.
     pub toolchain: Option<String>,
     /// Empty only until the server has named the opening ones.
@@ -56,6 +63,9 @@ pub struct Workspace {
     pub(super) archs: Vec<String>,
     #[serde(default, skip_serializing)]
     pub(super) views: Vec<(String, Column)>,
+    /// And this in place of `earlier`.
+    #[serde(default, skip_serializing)]
+    pub(super) set_aside: Option<Draft>,
 }
 
 /// The sizes that the user dragged the page's parts to, in pixels.
@@ -128,18 +138,6 @@ pub enum Theme {
     Dark,
 }
 
-impl From<&Example> for Draft {
-    fn from(example: &Example) -> Self {
-        Self {
-            language: example.language,
-            flags: example.flags.into(),
-            source: example.source.into(),
-            filename: None,
-            files: Vec::new(),
-        }
-    }
-}
-
 impl From<&CompileRequest> for Draft {
     fn from(request: &CompileRequest) -> Self {
         Self {
@@ -155,7 +153,10 @@ impl From<&CompileRequest> for Draft {
 impl Default for Workspace {
     fn default() -> Self {
         Self {
-            draft: Draft::from(&EXAMPLES[0]),
+            draft: Draft::from(&OPENING.request(Vec::new())),
+            earlier: Vec::new(),
+            closed: Vec::new(),
+            example: 0,
             set_aside: None,
             toolchain: None,
             columns: Vec::new(),
@@ -181,6 +182,7 @@ impl Default for Workspace {
 impl Workspace {
     /// Turns the first saved form into today's.
     pub(super) fn upgrade(mut self) -> Self {
+        self.earlier.extend(self.set_aside.take());
         for arch in std::mem::take(&mut self.archs) {
             self.add_column(&arch);
         }
@@ -215,13 +217,5 @@ impl Workspace {
         let added: Vec<_> = devices.iter().map(Device::to_string).collect();
         self.devices.retain(|known| !added.contains(known));
         self.devices.splice(..0, added);
-    }
-
-    /// Keeps the draft within reach, unless its text is blank or an example's.
-    pub fn set_draft_aside(&mut self) {
-        let source = &self.draft.source;
-        if !source.trim().is_empty() && EXAMPLES.iter().all(|example| example.source != source) {
-            self.set_aside = Some(self.draft.clone());
-        }
     }
 }

@@ -4,6 +4,7 @@ mod compile;
 mod doctor;
 mod input;
 mod inspect;
+mod lessons;
 mod links;
 mod options;
 mod prepare;
@@ -47,6 +48,8 @@ enum Command {
         #[arg(ignore_case = true)]
         shell: clap_complete::Shell,
     },
+    /// Test the claims of lessons against the toolchain
+    Lessons(lessons::Args),
     #[command(hide = true)]
     Prepare,
 }
@@ -76,6 +79,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Inspect(args) => inspect::run(args),
         Command::Links(args) => links::run(args),
         Command::Completions { shell } => completions(shell),
+        Command::Lessons(args) => lessons::run(args, &cache()?),
         Command::Prepare => prepare::run(&cache()?),
     }
 }

@@ -1,6 +1,6 @@
 //! `serve`
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
@@ -10,6 +10,7 @@ use super::links::StoreOptions;
 use super::options::EngineOptions;
 use crate::engine::Lifetime;
 use crate::http;
+use crate::lessons::Shelf;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -18,6 +19,9 @@ pub struct Args {
     listen: String,
     #[command(flatten)]
     store: StoreOptions,
+    /// Offer this folder's lessons too
+    #[arg(long, value_name = "DIR")]
+    lessons: Vec<PathBuf>,
     /// Do not compile the built-in examples at start
     #[arg(long)]
     no_warm_up: bool,
@@ -27,6 +31,8 @@ pub struct Args {
 
 pub fn run(args: Args, cache: &Path) -> Result<ExitCode> {
     return_freed_memory();
+    let shelf = Shelf::new(args.lessons, true);
+    shelf.proofread()?;
     let store = args.store.store()?;
     let engine = args.options.engine(cache, Lifetime::Server)?;
     tokio::runtime::Runtime::new()?.block_on(async {
@@ -49,7 +55,7 @@ pub fn run(args: Args, cache: &Path) -> Result<ExitCode> {
             });
         }
         // Nothing is left to do on a signal: each sandbox cleans up when the server is gone.
-        http::serve(listener, engine, store).await?;
+        http::serve(listener, engine, store, shelf).await?;
         Ok(ExitCode::SUCCESS)
     })
 }

@@ -23,7 +23,7 @@ use anyhow::{Result, bail};
 use futures_util::future::{BoxFuture, FutureExt, try_join_all};
 use futures_util::{Stream, StreamExt, stream};
 use offload::event::Event;
-use offload::examples::EXAMPLES;
+use offload::examples::WARM;
 
 use offload::report::{Report, Run};
 use offload::request::{CompileRequest, View};
@@ -132,10 +132,10 @@ impl Engine {
         Ok((collect(self.answer(plan, false)).await?, identity))
     }
 
-    /// Has the built-in examples answered, and their edits prepared for, before anyone asks.
+    /// Has the first examples answered, and their edits prepared for, before anyone asks.
     pub async fn warm_up(self: Arc<Self>) -> Result<()> {
         let archs = catalogue::opening_archs(&self.drivers.find(None)?.toolchain);
-        for example in EXAMPLES {
+        for example in WARM {
             let plan = check::plan(example.request(archs.clone()), &self.drivers)?;
             tokio::try_join!(collect(self.answer(plan, false)), self.toolchains())?;
             if let Some(fast_path) = &self.fast_path {

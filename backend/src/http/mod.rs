@@ -4,6 +4,7 @@ mod address;
 mod api;
 mod assets;
 mod guard;
+mod lessons;
 mod links;
 mod problem;
 
@@ -17,23 +18,30 @@ use tokio::net::TcpListener;
 
 use self::problem::Problem;
 use crate::engine::Engine;
+use crate::lessons::Shelf;
 use crate::links::{Links, Store};
 
 pub async fn serve(
     listener: TcpListener,
     engine: Arc<Engine>,
     store: Store,
+    shelf: Shelf,
 ) -> std::io::Result<()> {
     let address: SocketAddr = listener.local_addr()?;
     let links = Arc::new(Links {
         engine: engine.clone(),
         store,
     });
-    let routes = api::routes().merge(links::routes().with_state(links.clone()));
+    let routes = api::routes()
+        .merge(lessons::routes(shelf))
+        .merge(links::routes().with_state(links.clone()));
     let (routes, description) = routes.split_for_parts();
     let router = routes
         .route("/api/v1/openapi.json", get(Json(Arc::new(description))))
         .route("/", get(assets::index))
+        .route("/lessons", get(assets::index))
+        .route("/lessons/", get(assets::index))
+        .route("/lessons/{*step}", get(assets::index))
         .route("/{name}", get(assets::named))
         .fallback(async || Problem::NotFound)
         .method_not_allowed_fallback(async || Problem::WrongMethod)

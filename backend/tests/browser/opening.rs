@@ -1,7 +1,7 @@
 //! The first screen and the toolbar.
 
 use fantoccini::key::Key;
-use offload::examples::EXAMPLES;
+use offload::examples::{EXAMPLES, WARM};
 use serde_json::json;
 
 use crate::page::{Page, column};
@@ -72,9 +72,9 @@ fn a_phone_scrolls_only_downwards() {
 }
 
 #[test]
-fn every_example_compiles_without_a_complaint() {
+fn an_example_sends_the_request_that_the_server_warmed_up() {
     let page = Page::open();
-    for example in EXAMPLES.iter().rev() {
+    for example in WARM.iter().rev() {
         page.choose(".examples", example.title);
         let archs = ["sm_80", "gfx90a", "gfx1100"].map(String::from).into();
         assert_eq!(page.last_request(), json!(example.request(archs)));

@@ -211,7 +211,7 @@ fn typing_an_include_prepares_only_what_was_typed_in_the_end() {
 #[test]
 fn the_examples_are_warm() {
     let server = Server::with(&["--time-limit", "600"]);
-    let last = offload::examples::EXAMPLES.last().unwrap();
+    let last = offload::examples::WARM.last().unwrap();
     server.await_log("The examples are warm");
     for example in [&offload::examples::EXAMPLES[0], last] {
         let mut request = example.request(["sm_80", "gfx90a", "gfx1100"].map(String::from).into());

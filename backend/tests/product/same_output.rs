@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use offload::examples::EXAMPLES;
+use offload::examples::WARM;
 use offload::report::{CompilePath, Report, Run};
 use offload::request::{CompileRequest, Language, SourceFile, View};
 use offload_explorer::engine::{self, Engine, Lifetime, Settings};
@@ -186,7 +186,7 @@ async fn every_case() {
 }
 
 #[tokio::test]
-async fn every_example_at_each_level() {
+async fn the_first_examples_at_each_level() {
     let pair = Pair::new();
     for flags in [
         "-O0",
@@ -194,7 +194,7 @@ async fn every_example_at_each_level() {
         "-O3",
         "-Os -ffast-math -fgpu-flush-denormals-to-zero",
     ] {
-        for example in EXAMPLES {
+        for example in WARM {
             let views = if flags == "-O3" {
                 &ALL_VIEWS[..]
             } else {

@@ -13,6 +13,7 @@ use offload::{highlight, listing};
 use super::{Column, VendorBuild, off_thread};
 use crate::engine::lanes::Lane;
 use crate::engine::plan::Plan;
+use crate::engine::unit::Output;
 use crate::engine::{Engine, Refusal, check};
 use crate::sandbox::File;
 
@@ -49,13 +50,7 @@ impl Engine {
         bundle: usize,
         entry: usize,
     ) -> Result<Option<Vec<u8>>> {
-        let plan = Arc::new(plan);
-
-        let columns = Column::devices(self, &plan, &|_| ()).await?;
-        let Some(build) = VendorBuild::new(&columns, vendor) else {
-            return Ok(None);
-        };
-        let Some(output) = build.output().await?.filter(|output| output.ok()) else {
+        let Some(output) = self.built(plan, vendor).await? else {
             return Ok(None);
         };
         off_thread(move || {
@@ -71,6 +66,27 @@ impl Engine {
                 .and_then(|(bytes, found)| container::extract(&bytes, &found, entry).ok())
         })
         .await
+    }
+
+    /// The first file that `vendor`'s build writes, or `None` if it fails.
+    pub async fn built_file(
+        self: &Arc<Self>,
+        request: CompileRequest,
+        vendor: Vendor,
+    ) -> Result<Option<Vec<u8>>> {
+        let mut plan = check::plan(request, &self.drivers)?;
+        // The fast path vouches for the device code alone.
+        plan.plain = true;
+        let output = self.built(plan, vendor).await?;
+        Ok(output.and_then(|it| Some(it.files.first()?.bytes.to_vec())))
+    }
+
+    async fn built(self: &Arc<Self>, plan: Plan, vendor: Vendor) -> Result<Option<Arc<Output>>> {
+        let columns = Column::devices(self, &Arc::new(plan), &|_| ()).await?;
+        let Some(build) = VendorBuild::new(&columns, vendor) else {
+            return Ok(None);
+        };
+        Ok(build.output().await?.filter(|output| output.ok()))
     }
 
     pub async fn disassemble(

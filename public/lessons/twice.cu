@@ -1,0 +1,3 @@
+extern "C" __global__ void twice(float *x) {
+  x[threadIdx.x] *= 2;
+}
