@@ -83,9 +83,7 @@ pub fn Heading(of: ColumnOf, options_open: RwSignal<bool>) -> impl IntoView {
                 aria-label=move || format!("Options of {}", of.label())
                 aria-expanded=move || options_open.get().to_string()
                 on:click=move |_| *options_open.write() ^= true
-            >
-                "⋯"
-            </button>
+            ></button>
             {close}
         </header>
     }

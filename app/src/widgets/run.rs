@@ -123,7 +123,9 @@ pub fn Problems(problems: Signal<Vec<Problem>>, editor: EditorHandle) -> impl In
         }
     };
     view! {
-        <ul class="problems">{move || problems.get().into_iter().map(item).collect_view()}</ul>
+        <ul class="problems" tabindex=move || (!problems.read().is_empty()).then_some("0")>
+            {move || problems.get().into_iter().map(item).collect_view()}
+        </ul>
     }
 }
 
@@ -142,7 +144,7 @@ pub fn RunLog(title: String, run: Signal<Option<Run>>) -> impl IntoView {
                 <span>{title}</span>
                 <CopyButton label="Copy command" text=move || command.get_untracked() />
             </h3>
-            <pre class="command">{command}</pre>
+            <pre class="command" tabindex="0">{command}</pre>
             <div
                 class="output"
                 hidden=move || line_count() == 0

@@ -21,6 +21,7 @@ fn wait_for_focus(page: &Page, selector: &str) {
 #[test]
 fn dragging_resizes_and_moves_without_a_compile_and_outlasts_a_reload() {
     let page = Page::open();
+    page.resize(1440, 600);
     let requests = page.eval("requests.length");
     let (source, first) = (width(&page, ".source"), column("sm_80"));
     page.drag(".source > .splitter", -100);

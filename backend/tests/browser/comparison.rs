@@ -21,20 +21,23 @@ fn listing(page: &Page, position: usize) -> String {
 fn a_column_with_its_own_flags_has_its_own_request_and_refusals() {
     let page = Page::open();
     page.close_amd_columns();
-    page.set_flags("-DN=1111");
-    page.set_source(&store("N"));
+    page.set_flags("-DSTORED=1111");
+    page.set_source(&store("STORED"));
     sent(&page);
     page.open_options("sm_80");
     page.click_button(".options", "Duplicate");
     page.wait_for_text(&nth_column(2), "Same instructions as sm_80.");
     assert_eq!(sent(&page), json!([]));
 
-    page.fill(".options input", "-DN=2222");
-    assert_eq!(page.labels(), "sm_80 -DN=2222, sm_80");
+    page.fill(".options input", "-DSTORED=2222");
+    assert_eq!(page.labels(), "sm_80 -DSTORED=2222, sm_80");
     assert!(listing(&page, 1).contains("2222") && listing(&page, 2).contains("1111"));
-    assert_eq!(sent(&page), json!(["-DN=2222: sm_80"]));
-    page.set_source(&store("N + 1"));
-    assert_eq!(sent(&page), json!(["-DN=1111: sm_80", "-DN=2222: sm_80"]));
+    assert_eq!(sent(&page), json!(["-DSTORED=2222: sm_80"]));
+    page.set_source(&store("STORED + 1"));
+    assert_eq!(
+        sent(&page),
+        json!(["-DSTORED=1111: sm_80", "-DSTORED=2222: sm_80"])
+    );
     assert!(listing(&page, 1).contains("2223") && listing(&page, 2).contains("1112"));
 
     page.fill(".options input", "'unclosed");
