@@ -7,6 +7,7 @@ mod files;
 mod handle;
 mod marks;
 mod opening;
+mod remarks;
 mod selection;
 mod tabs;
 

@@ -8,6 +8,7 @@ use super::binding::MAIN;
 use super::file_bar::{library_bar, name_form};
 use super::files;
 use super::marks::Marks;
+use super::remarks::Remarks;
 use crate::state::Page;
 use crate::widgets::{Choice, Chooser, lazy, matches};
 
@@ -60,6 +61,7 @@ pub fn Tabs(page: Page, main_name: Memo<String>, marks: Memo<Marks>) -> impl Int
                     Err(_) => files::add(page, &value),
                 }
             />
+            <Remarks page />
         </div>
         {move || is_renaming.get().then(|| lazy(move || name_form(page)))}
         {move || has_bar.get().then(|| lazy(move || library_bar(page)))}

@@ -3,6 +3,7 @@
 mod bundles;
 
 mod denormals;
+mod resources;
 mod sides;
 
 use leptos::prelude::*;
@@ -20,6 +21,7 @@ const TABLES: &[Table] = &[
     (Panel::Denormals, "Denormals", |page| {
         view! { <Denormals page /> }.into_any()
     }),
+    (Panel::Resources, "Resources", resources::resources),
     (Panel::Sides, "Host/device", sides::sides),
 ];
 

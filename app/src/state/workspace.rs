@@ -42,6 +42,8 @@ pub struct Workspace {
     #[serde(default = "yes")]
     pub fold_library: bool,
     #[serde(default)]
+    pub remarks_shown: bool,
+    #[serde(default)]
     pub output: OutputMode,
     /// The tab of the lower left panel.
     #[serde(default = "first_table")]
@@ -167,6 +169,7 @@ impl Default for Workspace {
             filters: Filters::default(),
             scroll_together: true,
             fold_library: true,
+            remarks_shown: false,
             output: OutputMode::default(),
             table: first_table(),
             panel: None,

@@ -1,6 +1,7 @@
 //! Parts that several places of the page share.
 
 mod buttons;
+mod change;
 mod chooser;
 mod dom;
 mod lazy;
@@ -13,6 +14,7 @@ mod splitter;
 mod words;
 
 pub use buttons::{Button, CopyButton, Segments, Toggle, copy};
+pub use change::Change;
 pub use chooser::{Choice, Chooser, matches};
 pub use dom::{elements, focused_element};
 pub use lazy::{Loaded, lazy, wasm_split};
