@@ -98,6 +98,8 @@ int main() { k<int><<<1, 1>>>(0); k<float><<<1, 1>>>(0); }"#;
         ] {
             assert!(called.contains(&row.into()), "{called:#?}");
         }
+        let mut headers = sides.functions.iter().filter_map(|it| it.header.as_deref());
+        assert!(headers.any(|it| it == "bits/mathcalls.h"), "{sides:#?}");
         let forced = &sides.functions[7];
         assert_eq!(forced.attribute_words(), "__host__ __device__ (implicit)");
         assert_eq!(
@@ -106,6 +108,23 @@ int main() { k<int><<<1, 1>>>(0); k<float><<<1, 1>>>(0); }"#;
         );
         assert!(!sides.functions[8].reason.derived);
     }
+}
+
+#[test]
+fn a_template_has_one_row_though_its_instantiations_are_dumped_first() {
+    let source = "template <class T> struct Late;
+template <class T> struct Late<T *> { __device__ Late() {} __device__ Late(T) {} Late(Late &) = delete; };
+__global__ void k() { Late<int *> one(1); Late<float *> other(2); }";
+    let sides = &sides(&Server::plain(), &["sm_80"], json!({"source": source}))[0];
+    assert_eq!(
+        rows(sides, false),
+        [
+            "2 Late::Late device Written no no",
+            "2 Late::Late device Written yes \u{d7}2 no",
+            "3 k kernel Written yes stub"
+        ]
+    );
+    assert_eq!(sides.functions[1].signature, "void (T)");
 }
 
 #[test]

@@ -128,11 +128,12 @@ impl Reader<'_, '_> {
                 .split('"')
                 .next()
                 .is_some_and(|it| it.contains(" asm "));
-            let callee = direct_callee(operands).filter(|_| !is_assembly);
+            let callee = direct_callee(operands);
             // An intrinsic is an instruction by another name.
-            if !is_assembly && !callee.is_some_and(|name| name.starts_with("llvm.")) {
-                self.set_role(Role::Call);
+            if is_assembly || callee.is_some_and(|name| name.starts_with("llvm.")) {
+                return;
             }
+            self.set_role(Role::Call);
             if let Some(callee) = callee {
                 self.filtered.refer(&unescape_ir(callee));
             }

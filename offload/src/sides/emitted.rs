@@ -17,7 +17,10 @@ pub fn read(module: &str, names: &Names, side: Side, declared: &Declarations) ->
     for (index, function) in declared.functions.iter().enumerate() {
         if [side, Side::Both, Side::Kernel].contains(&function.side()) {
             for key in function_keys(function, declared) {
-                by_key.entry(key).or_default().push(index);
+                let candidates = by_key.entry(key).or_default();
+                if candidates.last() != Some(&index) {
+                    candidates.push(index);
+                }
             }
         }
     }
@@ -54,7 +57,10 @@ fn function_keys(function: &Function, declared: &Declarations) -> Vec<String> {
         ""
     };
     let name = format!("{}{call}", function.name);
-    keys(Some(place), &name, &function.signature)
+    let signatures = function.instantiations.iter().chain([&function.signature]);
+    signatures
+        .flat_map(|it| keys(Some(place), &name, it))
+        .collect()
 }
 
 /// What a function is known by, the most telling first.

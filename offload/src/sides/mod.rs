@@ -40,7 +40,9 @@ impl Declarations {
     }
 
     pub fn bytes(&self) -> usize {
-        let bytes = |it: &Function| size_of_val(it) + it.name.len() + it.signature.len();
+        let bytes = |it: &Function| {
+            size_of_val(it) + it.name.len() + it.signature.len() * (1 + it.instantiations.len())
+        };
         self.functions.iter().map(bytes).sum()
     }
 

@@ -21,6 +21,8 @@ pub struct Function {
     /// Qualified, once the dump has been read.
     pub name: String,
     pub signature: String,
+    /// Those of its instantiations.
+    pub instantiations: Vec<String>,
     pub(super) scope: Option<usize>,
     /// An explicit specialisation's.
     pub(super) arguments: Vec<String>,
@@ -43,6 +45,10 @@ pub struct Function {
     pub lambda: bool,
     pub templated: bool,
     pub(super) specialised: bool,
+    /// Only instantiations have been seen, which are listed at a template's first declaration.
+    pub(super) lacks_pattern: bool,
+    pub(super) pasted: bool,
+    pub(super) deleted: bool,
     pub(super) defined: bool,
     pub(super) inline: bool,
     pub(super) trivial: bool,
@@ -78,7 +84,8 @@ impl Function {
     /// or for a plain copy are not called in any way that a reader would see.
     pub fn shown_at(&self) -> Option<Place> {
         let is_invisible = self.implicit && (self.trivial || self.lambda);
-        (self.written.then_some(self.place)).or(self.called_at.filter(|_| !is_invisible))
+        ((self.written && !self.deleted).then_some(self.place))
+            .or(self.called_at.filter(|_| !is_invisible))
     }
 }
 
