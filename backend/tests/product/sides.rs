@@ -115,7 +115,9 @@ fn a_template_has_one_row_though_its_instantiations_are_dumped_first() {
     let source = "template <class T> struct Late;
 template <class T> struct Late<T *> { __device__ Late() {} __device__ Late(T) {} Late(Late &) = delete; };
 __global__ void k() { Late<int *> one(1); Late<float *> other(2); }";
-    let sides = &sides(&Server::plain(), &["sm_80"], json!({"source": source}))[0];
+    // Neither colours nor the lack of line information may matter.
+    let request = json!({"source": source, "flags": "-fcolor-diagnostics -g0"});
+    let sides = &sides(&Server::plain(), &["sm_80"], request)[0];
     assert_eq!(
         rows(sides, false),
         [

@@ -13,6 +13,10 @@ use crate::symbols::Names;
 
 /// One for each of the functions. `side` is the one that `module` is for.
 pub fn read(module: &str, names: &Names, side: Side, declared: &Declarations) -> Vec<Emission> {
+    // A flag such as `-E` has the driver print something else.
+    if !module.contains("target triple = ") {
+        return vec![Emission::Unknown; declared.functions.len()];
+    }
     let mut by_key: HashMap<String, Vec<usize>> = HashMap::new();
     for (index, function) in declared.functions.iter().enumerate() {
         if [side, Side::Both, Side::Kernel].contains(&function.side()) {

@@ -34,7 +34,10 @@ fn rows<'a>(pieces: impl IntoIterator<Item = &'a [u8]>, module: &str) -> Vec<Fun
 
 #[test]
 fn keeps_what_the_user_wrote_and_the_overloads_that_were_called() {
-    let rows = rows([DUMP.as_bytes()], "define void @k() {\n}\n");
+    let rows = rows(
+        [DUMP.as_bytes()],
+        "target triple = \"nvptx64\"\ndefine void @k() {\n}\n",
+    );
     let found = rows.iter().map(|row| {
         let (name, header) = (&*row.function, row.header.as_deref());
         (name, header, row.line, row.side, row.reason.cause)
@@ -58,6 +61,7 @@ fn keeps_what_the_user_wrote_and_the_overloads_that_were_called() {
 #[test]
 fn a_dump_may_be_cut_anywhere() {
     let whole = rows([DUMP.as_bytes()], "");
+    assert_eq!(whole[1].on_device, Emission::Unknown);
     for size in [1, 2, 7, 100, 4096] {
         assert_eq!(rows(DUMP.as_bytes().chunks(size), ""), whole);
     }

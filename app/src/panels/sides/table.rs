@@ -80,10 +80,11 @@ pub fn SidesTable(page: Page) -> impl IntoView {
         </div>
     };
     let nothing = move || {
-        let text = match (column.get(), sides.read().is_some(), state.get()) {
+        let is_accepted = sides.read().as_ref().map(|it| it.device.ok);
+        let text = match (column.get(), is_accepted, state.get()) {
             (None, ..) => "Add a column to see which functions are its own.",
-            (_, true, _) => "The source has no function.",
-            (_, _, Some("failed")) => "There is no result to show.",
+            (_, Some(true), _) => "The source has no function.",
+            (_, Some(false), _) | (_, _, Some("failed")) => "There is no result to show.",
             _ => "Reading the source\u{2026}",
         };
         (count.get() == 0).then(|| view! { <p class="empty">{text}</p> })

@@ -10,7 +10,7 @@ use offload::target::HOST;
 
 use super::{Column, off_thread};
 use crate::engine::lanes::Lane;
-use crate::engine::memo::Weigh;
+use crate::engine::memo::{Key, Weigh};
 use crate::engine::plan::Passes;
 use crate::engine::runner::Demangled;
 use crate::engine::unit::{Output, Unit};
@@ -136,7 +136,10 @@ impl Column {
     }
 
     async fn parse(&self, passes: &Passes) -> Result<Arc<Parsed>> {
-        let (this, unit) = (self.clone(), self.plan.unit(passes, Product::Ast));
+        let (this, mut unit) = (self.clone(), self.plan.unit(passes, Product::Ast));
+        // After the user's flags, which could colour the dump.
+        unit.command.push("-fno-color-diagnostics".into());
+        let key = Key::of(&unit);
         let with_headers = self.plan.unit(passes, Product::PreprocessedWithHeaders);
         let work = async move {
             let (run, declarations) = this.dump(&unit).await?;
@@ -153,7 +156,7 @@ impl Column {
                 circumstances,
             })
         };
-        let key = self.plan.unit(passes, Product::Ast);
+
         self.engine.runner.memo.get(key, work).await
     }
 

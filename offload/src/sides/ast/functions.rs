@@ -1,7 +1,7 @@
 //! Gathers a function's declarations and instantiations, and what their children say of it.
 
 use super::declarations::{Function, Scope};
-use super::node::{Head, Node, address_after, split_type};
+use super::node::{Head, Node, Place, address_after, split_type};
 use super::{AstFilter, ITEM_BYTES, What};
 use crate::sides::names;
 
