@@ -34,7 +34,7 @@ fn the_panel_says_why_and_the_editor_dims_what_the_focused_pass_skips() {
     assert_eq!(page.text(&format!("{product} .side")), "both");
     page.wait_for_text(".sides [data-function=k]", "stub");
     page.click(product);
-    page.wait_for_text(".cm-activeLine", "*p = *p * *p;");
+    page.wait_for("text('.cm-activeLineGutter').trim() == '5'");
 
     page.set_source(&SOURCE.replace("*p = *p * *p;", "std::cout << *p;"));
     page.wait_for_text(".sides .about", "The device side (sm_80) refused it");
