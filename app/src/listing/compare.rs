@@ -70,7 +70,7 @@ pub fn bar(viewer: Viewer, other: ColumnId) -> Loaded {
     let bar = view! {
         <div class="comparison" aria-busy=move || is_working.get().to_string()>
             <b role="status">{summary}</b>
-            <span class="subject" title=label>{label}</span>
+            <span class="topic" title=label>{label}</span>
             <Toggle
                 label="Blind"
                 title="Blind to the numbering of registers and labels"

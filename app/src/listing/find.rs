@@ -34,7 +34,7 @@ pub fn bar(viewer: Viewer) -> Loaded {
     });
     let subject = move || match register.get() {
         Some(name) => {
-            view! { <span class="subject">"Uses of " <code>{name}</code></span> }.into_any()
+            view! { <span class="topic">"Uses of " <code>{name}</code></span> }.into_any()
         }
         None => field(viewer),
     };

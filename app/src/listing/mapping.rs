@@ -99,8 +99,14 @@ pub fn choose(viewer: Viewer, row: usize) {
         page.editor.reveal(place.file.as_deref(), place.line);
     }
     let from = Some((viewer.id, symbol));
+    set_chosen(page, place.map(|place| Chosen { place, from }));
+}
+
+/// A mouse that rests somewhere does not outweigh a later choice.
+fn set_chosen(page: Page, chosen: Option<Chosen>) {
     page.mapping.hovered.set(None);
-    (page.mapping.chosen).set(place.map(|place| Chosen { place, from }));
+    page.editor.hovered.set(None);
+    page.mapping.chosen.set(chosen);
 }
 
 /// Brings the code of a chosen source line into sight.
@@ -136,12 +142,14 @@ pub fn follow_source(viewer: Viewer) {
     let later =
         move |_: &(), _: Option<&()>, _| request_animation_frame(move || _ = untrack(follow));
     Effect::watch(move || page.mapping.chosen.track(), later, false);
+    // A listing that is removed under the mouse is never told that the mouse has left.
+    on_cleanup(move || page.mapping.hovered.set(None));
 }
 
 /// Keeps the editor's side of the mapping, for as long as the page lives.
 pub fn colour_source(page: Page) {
     let mapping = page.mapping;
-    let choose = move |place| mapping.chosen.set(Some(Chosen { place, from: None }));
+    let choose = move |place| set_chosen(page, Some(Chosen { place, from: None }));
     Effect::new(move || choose(page.editor.cursor.get()));
     Effect::new(move || {
         if let Some(Pointer::Source { file, first, .. }) = page.pointer.get() {
@@ -149,14 +157,20 @@ pub fn colour_source(page: Page) {
         }
     });
     Effect::new(move || {
-        let hovered = mapping.hovered.get().or(page.editor.hovered.get());
+        let (of_code, in_editor) = (mapping.hovered.get(), page.editor.hovered.get());
         let chosen = mapping.chosen.get();
-        // The editor has its own way of showing its cursor.
-        let is_cursor = hovered.is_none() && chosen.as_ref().is_some_and(|it| it.from.is_none());
-        let place = hovered.or(chosen.map(|it| it.place));
+        let class = match &chosen {
+            _ if of_code.is_some() => "lit",
+            // It shows only on lines that have code.
+            _ if in_editor.is_some() => "hovered",
+            Some(Chosen { from: Some(_), .. }) => "lit",
+            // The editor has its own way of showing its cursor.
+            _ => "",
+        };
+        let place = of_code.or(in_editor).or(chosen.map(|it| it.place));
         page.editor.clear("lit");
-        if let Some(Place { file, line }) = place.as_ref().filter(|_| !is_cursor) {
-            let style = style(*line, "lit".into());
+        if let Some(Place { file, line }) = place.as_ref().filter(|_| !class.is_empty()) {
+            let style = style(*line, class.into());
             page.editor.decorate("lit", file.as_deref(), &[style]);
         }
         mapping.lit.set(place.map(|place| Lit::new(page, place)));

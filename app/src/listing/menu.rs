@@ -86,7 +86,7 @@ pub fn menu(viewer: Viewer, is_open: RwSignal<bool>) -> Loaded {
         <div
             class="popup listing-menu"
             role="group"
-            aria-label="Listing options"
+            aria-label="View"
             tabindex="-1"
             node_ref=menu
             on:keydown=on_key

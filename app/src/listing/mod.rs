@@ -44,9 +44,9 @@ pub fn ColumnListing(page: Page, id: ColumnId, view: View) -> impl IntoView {
     let card = move || has_card.get().then(|| lazy(move || card::card(viewer)));
     let row = move |index| row::row(viewer, index);
     view! {
+        <Tools viewer />
+        {comparison}
         <div class="body ages" class:unanswered=move || listing.read().is_none()>
-            <Tools viewer />
-            {comparison}
             {move || reason.get().map(|reason| view! { <p class="empty">{reason}</p> })}
             <div
                 class="lines"

@@ -25,14 +25,13 @@ pub fn Tools(viewer: Viewer) -> impl IntoView {
         function.map(|it| it.name.clone())
     });
     let choices = move |query: String| {
-        let listing = viewer
-            .listing
-            .get()
-            .unwrap_or_else(|| offload::report::Listing::default().into());
+        let listing = viewer.listing.get();
+        let all = listing.as_ref().map_or(&[][..], |it| &it.functions);
         // Kernels first, and the libraries' functions last.
         let groups = [(true, false), (true, true), (false, false), (false, true)];
         let functions = groups.into_iter().flat_map(|group| {
-            (listing.functions.iter()).filter(move |it| (it.kernel, it.library) == group)
+            all.iter()
+                .filter(move |it| (it.kernel, it.library) == group)
         });
         let matching = functions.map(choice).filter(|it| matches(&query, it));
         Vec::from_iter(matching.take(FUNCTIONS_SHOWN))
@@ -87,11 +86,10 @@ pub fn Tools(viewer: Viewer) -> impl IntoView {
             <button
                 class="settings"
                 title="Filters, folding, scrolling and download"
-                aria-label="Listing options"
                 aria-expanded=move || is_open.get().to_string()
                 on:click=move |_| is_open.set(!is_open.get())
             >
-                "⋯"
+                "View"
             </button>
             {move || is_open.get().then(|| lazy(move || menu::menu(viewer, is_open)))}
         </div>
@@ -114,8 +112,8 @@ fn choice(function: &ListedFunction) -> Choice {
 
 /// A tool of the listing that `inside` belongs to.
 pub fn tool(inside: &Element, selector: &str) -> Option<HtmlElement> {
-    let body = inside.closest(".body").ok()??;
-    Some(body.query_selector(selector).ok()??.unchecked_into())
+    let column = inside.closest(".column").ok()??;
+    Some(column.query_selector(selector).ok()??.unchecked_into())
 }
 
 pub fn pick_function(inside: &Element) {

@@ -1,5 +1,7 @@
 //! Only the lines in sight exist, yet all can be reached and copied.
 
+use fantoccini::key::Key;
+
 use crate::page::Page;
 
 /// Shows a kernel whose PTX holds `line` 10^`power` times, and then `trap;`.
@@ -36,7 +38,12 @@ fn a_hundred_thousand_lines_scroll_and_copy_whole() {
     scroll_to(&page, 1.0);
     assert!(page.text(".listing").contains("trap;"));
 
-    page.click(".listing");
+    page.click_line(".column", "trap;");
+    page.press(&Key::Home.to_string());
+    page.wait_for_selected(".column", ".version");
+    page.find_text("TRAP");
+    page.wait_for_selected(".column", "trap;");
+    page.press(&Key::Escape.to_string());
     page.control('a');
     page.control('c');
     let selected = page.clipboard();
