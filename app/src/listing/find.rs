@@ -4,7 +4,9 @@ use leptos::html::Input;
 use leptos::prelude::*;
 use web_sys::KeyboardEvent;
 
-use super::viewer::{Sought, Viewer};
+use super::after_each;
+use super::seeking::Sought;
+use super::viewer::Viewer;
 use crate::widgets::{Loaded, Text, grouped, wasm_split};
 
 #[wasm_split(listing_tools, fallible)]
@@ -80,7 +82,7 @@ fn field(viewer: Viewer) -> AnyView {
     field.on_load(|field| _ = field.focus());
     // Each letter typed goes to the nearest match, but an edit of the source moves nothing.
     let is_typed = StoredValue::new(false);
-    let on_found = move |_: &(), _: Option<&()>, _| {
+    let on_found = move || {
         let from = viewer.current_line();
         let found = viewer.found.get();
         if std::mem::take(&mut *is_typed.write_value())
@@ -89,7 +91,7 @@ fn field(viewer: Viewer) -> AnyView {
             viewer.go_to(line);
         }
     };
-    Effect::watch(move || viewer.found.track(), on_found, false);
+    after_each(viewer.found, on_found);
     let on_key = move |event: KeyboardEvent| {
         match &*event.key() {
             "Enter" => viewer.go_to_found(!event.shift_key()),

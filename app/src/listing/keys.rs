@@ -6,8 +6,9 @@ use offload::listing::search;
 use web_sys::{Element, KeyboardEvent};
 
 use super::mouse::has_text_selection;
+use super::seeking::Sought;
 use super::tools;
-use super::viewer::{Card, Sought, Viewer};
+use super::viewer::{Card, Viewer};
 use crate::widgets::copy;
 
 pub fn press(viewer: Viewer, event: &KeyboardEvent) {

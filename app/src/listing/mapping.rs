@@ -7,6 +7,7 @@ use offload::report::{Line, Listing};
 use offload::request::CompileRequest;
 use offload::scene::Pointer;
 
+use super::after_each;
 use super::together::Lead;
 use super::viewer::Viewer;
 use crate::editor::{LineStyle, Place};
@@ -139,9 +140,8 @@ pub fn follow_source(viewer: Viewer) {
         Some(viewer.reveal(line..line + 1))
     };
     // A frame later, an edit that moved the cursor has made the listing stale.
-    let later =
-        move |_: &(), _: Option<&()>, _| request_animation_frame(move || _ = untrack(follow));
-    Effect::watch(move || page.mapping.chosen.track(), later, false);
+    let later = move || request_animation_frame(move || _ = untrack(follow));
+    after_each(page.mapping.chosen, later);
     // A listing that is removed under the mouse is never told that the mouse has left.
     on_cleanup(move || page.mapping.hovered.set(None));
 }

@@ -110,8 +110,8 @@ fn download(viewer: Viewer) -> Option<()> {
         Syntax::Ptx => "ptx",
         Syntax::Llvm => "ll",
         Syntax::Cpp => "ii",
+        Syntax::Gcn | Syntax::X86 => "s",
         Syntax::Disassembly | Syntax::Text => "txt",
-        _ => "s",
     };
     let arch = viewer.page.column(viewer.id).arch.replace(':', "_");
     let bytes = Uint8Array::from(sheet.whole().as_bytes());

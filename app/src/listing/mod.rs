@@ -10,6 +10,8 @@ mod mapping;
 mod menu;
 mod mouse;
 mod row;
+mod seeking;
+mod selection;
 mod sheet;
 mod together;
 mod tools;
@@ -69,4 +71,10 @@ pub fn ColumnListing(page: Page, id: ColumnId, view: View) -> impl IntoView {
             <p class="spoken" role="status">{move || row::spoken(viewer)}</p>
         </div>
     }
+}
+
+/// Acts whenever `source` has changed, but not at first, nor when what `act` reads changes.
+fn after_each<T>(source: impl Track + 'static, act: impl Fn() -> T + 'static) {
+    let act = move |_: &(), _: Option<&()>, _| _ = untrack(&act);
+    Effect::watch(move || source.track(), act, false);
 }

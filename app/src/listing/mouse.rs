@@ -7,7 +7,8 @@ use offload::report::Role;
 use web_sys::{Element, MouseEvent};
 
 use super::mapping;
-use super::viewer::{Card, Sought, Viewer};
+use super::seeking::Sought;
+use super::viewer::{Card, Viewer};
 
 /// The mouse rests this long before a card opens, and may be away this long on its way into it.
 const CARD_DELAY: Duration = Duration::from_millis(400);

@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 use offload::listing::Anchor;
 
+use super::after_each;
 use super::viewer::Viewer;
 use crate::state::ColumnId;
 
@@ -17,7 +18,7 @@ pub struct Lead {
 }
 
 pub fn scroll_together(viewer: Viewer) {
-    let on_scroll = move |_: &(), _: Option<&()>, _| {
+    let on_scroll = move || {
         viewer.card.set(None);
         let (sheet, rows) = (viewer.sheet.get(), viewer.scroller.in_sight());
         let is_mapped = |&row: &usize| sheet.own(row).is_some_and(|it| it.1.source_line.is_some());
@@ -27,10 +28,10 @@ pub fn scroll_together(viewer: Viewer) {
         };
         lead(viewer, row, row - rows.start);
     };
-    Effect::watch(move || viewer.scroller.scrolled.track(), on_scroll, false);
+    after_each(viewer.scroller.scrolled, on_scroll);
 
     let leads = viewer.page.mapping.lead;
-    let on_lead = move |_: &(), _: Option<&()>, _| {
+    let on_lead = move || {
         let lead = leads.get().filter(|lead| lead.column != viewer.id)?;
         let sheet = viewer.sheet.get();
         let listing = sheet.listing()?;
@@ -41,7 +42,7 @@ pub fn scroll_together(viewer: Viewer) {
         viewer.scroller.put_at_top(row.saturating_sub(lead.above));
         Some(())
     };
-    Effect::watch(move || leads.track(), on_lead, false);
+    after_each(leads, on_lead);
 }
 
 /// Has the other columns put what answers to `row` as far below their top edge.

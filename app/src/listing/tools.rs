@@ -5,7 +5,8 @@ use offload::report::ListedFunction;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement};
 
-use super::viewer::{Sought, Viewer};
+use super::seeking::Sought;
+use super::viewer::Viewer;
 use super::{find, menu};
 use crate::widgets::{Choice, Chooser, CopyButton, Toggle, lazy, matches};
 

@@ -1,45 +1,19 @@
-//! The state of one listing on screen, and the moves that mouse and keyboard share.
+//! The state of one listing on screen, with its folds and jumps.
 //!
 //! A line is an index into the listing, and a row an index into what is drawn of it.
 
 use std::ops::Range;
 
 use leptos::prelude::*;
-use offload::listing::{Register, search};
 use offload::report::{ListedFunction, Listing, Role};
 use offload::request::View;
 use offload::scene::{Panel, Pointer};
 
+use super::seeking::Sought;
 use super::sheet::{Diffed, Sheet};
 use super::{mapping, together};
 use crate::state::{ColumnId, Freshness, Page, Shared};
 use crate::widgets::{LINE_HEIGHT, Scroller};
-
-#[derive(Clone, PartialEq)]
-pub enum Sought {
-    Text(String),
-    /// Within the lines of one function.
-    Register(String, Range<usize>),
-}
-
-impl Sought {
-    /// Where it stands in the line with this index.
-    pub fn within<'a>(
-        &'a self,
-        index: usize,
-        (text, spans): (&'a str, &'a [[u32; 3]]),
-    ) -> Box<dyn Iterator<Item = Range<usize>> + 'a> {
-        match self {
-            Self::Text(query) => Box::new(search::occurrences(text, query)),
-            Self::Register(name, lines) if lines.contains(&index) => {
-                let wanted = Register::new(name);
-                let all = search::registers(text, spans);
-                Box::new(all.filter_map(move |(at, it)| it.overlaps(wanted).then_some(at)))
-            }
-            Self::Register(..) => Box::new(std::iter::empty()),
-        }
-    }
-}
 
 /// What is said of a row, beside it.
 #[derive(Clone, Copy, PartialEq)]
@@ -70,9 +44,9 @@ pub struct Viewer {
     /// The row that keys act on.
     pub caret: RwSignal<Option<usize>>,
     /// The line that a selection is extended from.
-    origin: StoredValue<usize>,
+    pub origin: StoredValue<usize>,
     /// The pointer that was last set or revealed here.
-    handled: StoredValue<Option<Pointer>>,
+    pub handled: StoredValue<Option<Pointer>>,
     /// The lines that jumps started at.
     pub trail: RwSignal<Vec<usize>>,
     pub sought: RwSignal<Option<Sought>>,
@@ -142,32 +116,6 @@ impl Viewer {
         }
     }
 
-    /// Reveals lines that were pointed at from outside, and lets go of them when the tab changes.
-    pub fn follow_pointer(self) {
-        let Self { page, handled, .. } = self;
-        let is_shown = page.column_setting(self.id, move |it| it.view() == Some(self.view));
-        Effect::new(move || {
-            let (pointer, lines) = (page.pointer.get(), self.selected.get());
-            if lines.is_empty() {
-                handled.set_value(None);
-                self.caret.set(None);
-            } else if is_shown.get() && pointer != handled.get_value() {
-                self.listing.track();
-                self.diffed.track();
-                handled.set_value(pointer.filter(|_| self.is_fresh.get()));
-                self.origin.set_value(lines.start);
-                self.caret.set(Some(untrack(|| self.reveal(lines))));
-            }
-        });
-        on_cleanup(move || {
-            if let Some(Some(own)) = handled.try_get_value()
-                && page.pointer.get_untracked() == Some(own)
-            {
-                page.pointer.set(None);
-            }
-        });
-    }
-
     /// Unfolds these lines, brings the first into sight, and gives its row.
     pub fn reveal(self, lines: Range<usize>) -> usize {
         let sheet = self.sheet.get();
@@ -189,41 +137,6 @@ impl Viewer {
             Some(index) => _ = toggled.swap_remove(index),
             None => toggled.push(function.symbol.clone()),
         }
-    }
-
-    pub fn select(self, lines: Range<usize>) {
-        let pointer = self.page.position(self.id).map(|column| Pointer::Listing {
-            column,
-            first: lines.start as u32 + 1,
-            last: lines.end as u32,
-        });
-        self.handled.set_value(pointer.clone());
-        self.page.pointer.set(pointer);
-    }
-
-    pub fn deselect(self) {
-        self.caret.set(None);
-        if !self.selected.read().is_empty() {
-            self.page.pointer.set(None);
-        }
-    }
-
-    /// Selects a row, or all up to it, and shows where it came from.
-    pub fn move_to(self, row: usize, extends: bool) {
-        let sheet = self.sheet.get();
-        let row = row.min(sheet.len().saturating_sub(1));
-        self.caret.set(Some(row));
-        self.card.set(None);
-        self.scroller.reveal(row);
-        let Some(line) = sheet.line_in(row) else {
-            return;
-        };
-        if !extends || self.selected.read().is_empty() {
-            self.origin.set_value(line);
-        }
-        let origin = self.origin.get_value();
-        self.select(origin.min(line)..origin.max(line) + 1);
-        mapping::choose(self, row);
     }
 
     pub fn go_to(self, line: usize) {
@@ -265,55 +178,5 @@ impl Viewer {
             self.go_to(line);
         }
         self.scroller.focus();
-    }
-
-    /// Marks the uses of a register in the function of this row.
-    pub fn seek_register(self, row: usize, name: &str) -> Option<()> {
-        let sheet = self.sheet.get();
-        let listing = sheet.listing()?;
-        let function = listing.function_at(sheet.line_in(row)?);
-        let lines = function.map_or(0..listing.lines.len(), ListedFunction::lines);
-        let name = name.trim_start_matches(['@', '!']).into();
-        self.sought.set(Some(Sought::Register(name, lines)));
-        Some(())
-    }
-
-    /// The selected line, or else the first in sight.
-    pub fn current_line(self) -> usize {
-        let (selected, sheet) = (self.selected.get(), self.sheet.get());
-        let in_sight = || self.scroller.in_sight().find_map(|row| sheet.line_in(row));
-        selected.min().or_else(in_sight).unwrap_or_default()
-    }
-
-    /// Goes to the next or previous line that was found, and round at the ends.
-    pub fn go_to_found(self, forward: bool) {
-        let line = {
-            let (found, from) = (self.found.read(), self.current_line());
-            let next = match forward {
-                true => found.iter().find(|&&it| it > from).or(found.first()),
-                false => found.iter().rfind(|&&it| it < from).or(found.last()),
-            };
-            next.copied()
-        };
-        if let Some(line) = line {
-            self.go_to(line);
-        }
-    }
-
-    /// Likewise for the stretches that a diff has changed.
-    pub fn go_to_change(self, forward: bool) {
-        let sheet = self.sheet.get();
-        let is_change = |row| sheet.row(row).is_some_and(|it| it.is_change());
-        let starts_change = |&row: &usize| is_change(row) && (row == 0 || !is_change(row - 1));
-        let (caret, count) = (self.caret.get(), sheet.len());
-        let from = caret.map_or(0, |row| row + usize::from(forward)).min(count);
-        let mut rows = (from..count).chain(0..from);
-        let next = match forward {
-            true => rows.find(starts_change),
-            false => rows.rfind(starts_change),
-        };
-        if let Some(row) = next {
-            self.move_to(row, false);
-        }
     }
 }

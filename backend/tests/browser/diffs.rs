@@ -32,11 +32,17 @@ fn a_diff_follows_edits_by_function_and_can_be_blind_to_numbering() {
     page.press("]");
     page.wait_for_selected(&live, "+16]");
     let copied = page.copy(&live, "Copy");
-    assert!(copied.starts_with("--- sm_80 pinned\n+++ sm_80\n@@ "), "{copied}");
+    assert!(
+        copied.starts_with("--- sm_80 pinned\n+++ sm_80\n@@ "),
+        "{copied}"
+    );
     assert_eq!(copied.lines().filter(|it| it.starts_with("+ ")).count(), 2);
 
     // The baseline's lines are no longer the editor's.
-    assert_eq!(page.eval(&format!("$$('{pinned} [class*=tint-]').length")), 0);
+    assert_eq!(
+        page.eval(&format!("$$('{pinned} [class*=tint-]').length")),
+        0
+    );
 
     page.click_button(&format!("{live} .tabs"), "IR");
     page.click_button(".other-view", "Switch it");

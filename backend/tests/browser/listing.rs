@@ -7,7 +7,10 @@ use crate::page::Page;
 /// A script for the first line in `scope` that holds `text`.
 pub fn line(scope: &str, text: &str) -> String {
     let lines = json!(format!("{scope} :is(.line, .cm-line)"));
-    format!("$$({lines}).find(it => it.textContent.includes({}))", json!(text))
+    format!(
+        "$$({lines}).find(it => it.textContent.includes({}))",
+        json!(text)
+    )
 }
 
 impl Page {
@@ -53,7 +56,10 @@ impl Page {
     #[track_caller]
     pub fn wait_for_selected(&self, scope: &str, text: &str) {
         let line = line(scope, text);
-        self.wait_for(&format!("{line}?.matches('.selected') && {}", in_sight(&line)));
+        self.wait_for(&format!(
+            "{line}?.matches('.selected') && {}",
+            in_sight(&line)
+        ));
     }
 
     /// Searches the listing that has the focus.

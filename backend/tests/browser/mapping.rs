@@ -36,7 +36,8 @@ fn hover_click_and_scrolling_tie_the_source_to_every_column() {
     page.wait_for(&tint(line(".editor", "1111")));
     let in_editor = page.eval(&tint(line(".editor", "1111")));
     assert_eq!(page.eval(&tint(line(&ptx, "1111"))), in_editor);
-    assert_eq!(page.eval(&tint(line(&gcn, "0x457"))), in_editor);
+    let fifth = format!("$('{gcn} [data-gutter=\" 5\"]')");
+    assert_eq!(page.eval(&tint(fifth)), in_editor);
     assert_ne!(page.eval(&tint(line(".editor", "p[0]"))), in_editor);
     assert!(page.eval(&tint(line(".editor", "#define"))).is_null());
 
@@ -46,26 +47,41 @@ fn hover_click_and_scrolling_tie_the_source_to_every_column() {
     page.hover(&line(".editor", "p[0]"));
     wait_for_lit(&page, "2,4");
 
-    page.hover(&format!("{}.querySelector('.opcode')", line(&ptx, "max.f32")));
+    page.hover(&format!(
+        "{}.querySelector('.opcode')",
+        line(&ptx, "max.f32")
+    ));
     wait_for_lit(&page, "2");
     page.wait_for_text(".cm-line.lit", "fmaxf");
     page.wait_for_text(".card", "inlined at source.cu:2\ninlined at source.cu:4");
-    assert!(page.text(".card li").starts_with("from __clang_cuda_math.h:"));
+    assert!(
+        page.text(".card li")
+            .starts_with("from __clang_cuda_math.h:")
+    );
     assert!(page.text(".card p").starts_with("max.f32 "));
     let link = page.eval("$('.card a').href");
-    assert!(link.as_str().unwrap().starts_with("https://docs.nvidia.com/"));
+    assert!(
+        link.as_str()
+            .unwrap()
+            .starts_with("https://docs.nvidia.com/")
+    );
 
     page.click_line(".editor", "3333");
     page.wait_for_sight(&ptx, "3333");
-    page.wait_for_sight(&gcn, "0xd05");
+    wait_for_lit(&page, "7");
 
     // Scrolling one column takes the other to the same source line.
     let listing = |scope: &str| format!("$('{scope} .listing')");
     page.eval(&format!("{}.scrollTop = 0", listing(&ptx)));
     page.wait_for(&format!("{}.scrollTop == 0", listing(&gcn)));
-    page.eval(&format!("(it => it.scrollTop = it.scrollHeight * 0.75)({})", listing(&ptx)));
+    page.eval(&format!(
+        "(it => it.scrollTop = it.scrollHeight * 0.75)({})",
+        listing(&ptx)
+    ));
     let lines_drawn = format!("$$('{gcn} .line').map(it => +it.dataset.gutter)");
-    page.wait_for(&format!("{lines_drawn}.every(number => number == 8 || !number)"));
+    page.wait_for(&format!(
+        "{lines_drawn}.every(number => number == 8 || !number)"
+    ));
 
     page.toggle_setting(&ptx, "Scroll columns together");
     let before = page.eval(&format!("{}.scrollTop", listing(&gcn)));

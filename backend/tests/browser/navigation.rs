@@ -53,7 +53,10 @@ fn the_keys_reach_kernels_targets_uses_and_explanations() {
     // The callee is a library's, so the jump unfolds it.
     press(&page, Key::Enter);
     page.wait_for_sight(COLUMN, "0f42400000");
-    assert!(page.text(".line.selected.definition").contains("helper(float)"));
+    assert!(
+        page.text(".line.selected.definition")
+            .contains("helper(float)")
+    );
     press(&page, Key::Enter);
     page.wait_for_text(".line.selected", " lines");
     assert!(!page.text(".listing").contains("0f42400000"));

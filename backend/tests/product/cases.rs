@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use offload::report::{DenormalMode, Listing, Report, Severity, Target};
-use offload::request::Language;
+use offload::request::{Language, View};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -53,13 +53,13 @@ pub fn all() -> Vec<Case> {
         .collect()
 }
 
-struct Compiled {
-    case: Case,
-    report: Report,
+pub struct Compiled {
+    pub case: Case,
+    pub report: Report,
     under_g0: Report,
 }
 
-static COMPILED: LazyLock<Vec<Compiled>> = LazyLock::new(|| {
+pub static COMPILED: LazyLock<Vec<Compiled>> = LazyLock::new(|| {
     let server = Server::plain();
     let compile = |case: &Case, flags: &str, views: &[&str]| {
         let report = server.compile(json!({
@@ -74,13 +74,13 @@ static COMPILED: LazyLock<Vec<Compiled>> = LazyLock::new(|| {
     let compiled = all().into_iter().map(|case| {
         let wants_modes = case.expect.iter().any(|e| !e.denormal_f32.is_empty());
         let views: &[&str] = if wants_modes {
-            &["asm", "denormals"]
+            &["asm", "machine", "denormals"]
         } else {
-            &["asm"]
+            &["asm", "machine"]
         };
         Compiled {
             report: compile(&case, &case.flags, views),
-            under_g0: compile(&case, &format!("{} -g0", case.flags), &["asm"]),
+            under_g0: compile(&case, &format!("{} -g0", case.flags), &["asm", "machine"]),
             case,
         }
     });
@@ -175,10 +175,15 @@ fn our_line_information_changes_no_instruction() {
             .iter()
             .zip(&compiled.under_g0.targets)
         {
-            let [with, without] = [ours, bare].map(|target| {
-                Vec::from_iter(lines(target.asm.as_ref()).into_iter().map(without_hashes))
-            });
-            assert_eq!(with, without, "{} on {}", compiled.case.id, ours.arch);
+            let place = format!("{} on {}", compiled.case.id, ours.arch);
+            for view in [View::Asm, View::Machine] {
+                let [with, without] = [ours, bare].map(|target| {
+                    Vec::from_iter(lines(target.listing(view)).into_iter().map(without_hashes))
+                });
+                assert_eq!(with, without, "{place}");
+                let mut targets = with.iter().filter(|line| line.starts_with(".target "));
+                assert!(targets.all(|line| !line.contains("debug")), "{place}");
+            }
             let mut unmapped = bare.asm.iter().flat_map(|listing| &listing.lines);
             assert!(unmapped.all(|line| line.source_line.is_none()));
         }

@@ -13,6 +13,7 @@ mod inspect;
 mod install;
 mod libraries;
 mod machine;
+mod mapping;
 mod nvcc_flags;
 mod output_modes;
 mod resources;

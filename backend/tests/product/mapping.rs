@@ -35,12 +35,17 @@ fn inlined_code_maps_to_the_calling_line_in_assembly_and_machine_code() {
         for listing in [target.asm.unwrap(), target.machine.unwrap()] {
             let place = format!("{} {:?}", target.arch, listing.syntax);
             let maximum = find(&listing, |text| {
-                ["max.f32", "fmnmx", "v_max_"].iter().any(|it| text.contains(it))
+                ["max.f32", "fmnmx", "v_max_"]
+                    .iter()
+                    .any(|it| text.contains(it))
             });
             assert_eq!(maximum.source_line, Some(4), "{place}");
             let chain = Vec::from_iter(listing.chain(maximum));
             assert!(chain[0].0.ends_with("_math.h"), "{place}: {chain:?}");
-            assert!(chain.ends_with(&[("util.h", 1), ("source.cu", 4)]), "{place}");
+            assert!(
+                chain.ends_with(&[("util.h", 1), ("source.cu", 4)]),
+                "{place}"
+            );
 
             // A header's own function is the user's, but has no line in the main file.
             let mut lines = listing.lines.iter();
@@ -49,8 +54,14 @@ fn inlined_code_maps_to_the_calling_line_in_assembly_and_machine_code() {
             let callee = listing.function_at(call.targets[0] as usize).unwrap();
             assert_eq!((&*callee.name, callee.library), ("apart", false), "{place}");
             let body = &listing.lines[callee.lines()];
-            assert!(body.iter().all(|line| line.source_line.is_none()), "{place}");
-            assert!(body.iter().any(|it| listing.chain(it).eq([("util.h", 2)])), "{place}");
+            assert!(
+                body.iter().all(|line| line.source_line.is_none()),
+                "{place}"
+            );
+            assert!(
+                body.iter().any(|it| listing.chain(it).eq([("util.h", 2)])),
+                "{place}"
+            );
         }
     }
 }
@@ -64,9 +75,13 @@ fn in_every_case_kernels_are_functions_branches_have_targets_and_lines_exist() {
             let place = format!("{} on {}", compiled.case.id, target.arch);
             for listing in target.asm.iter().chain(&target.machine) {
                 for line in &listing.lines {
-                    assert!(line.source_line.is_none_or(|it| source_lines.contains(&it)), "{place}");
+                    assert!(
+                        line.source_line.is_none_or(|it| source_lines.contains(&it)),
+                        "{place}"
+                    );
                     let is_branch = |word: &str| {
-                        matches!(word, "bra" | "bra.uni" | "BRA" | "s_branch") || word.starts_with("s_cbranch_")
+                        matches!(word, "bra" | "bra.uni" | "BRA" | "s_branch")
+                            || word.starts_with("s_cbranch_")
                     };
                     if line.text.split_whitespace().take(2).any(is_branch) {
                         branches += 1;
@@ -79,7 +94,10 @@ fn in_every_case_kernels_are_functions_branches_have_targets_and_lines_exist() {
             }
             let functions = target.asm.iter().flat_map(|listing| &listing.functions);
             let kernels = functions.filter(|it| it.kernel).map(|it| &it.symbol);
-            assert!(kernels.eq(target.kernels.iter().map(|it| &it.symbol)), "{place}");
+            assert!(
+                kernels.eq(target.kernels.iter().map(|it| &it.symbol)),
+                "{place}"
+            );
         }
     }
     assert!(branches > 0);
