@@ -3,7 +3,8 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use offload::listing::search;
-use web_sys::{Element, KeyboardEvent};
+use wasm_bindgen::JsCast;
+use web_sys::{Element, FocusEvent, KeyboardEvent};
 
 use super::mouse::has_text_selection;
 use super::seeking::Sought;
@@ -29,6 +30,16 @@ pub fn press(viewer: Viewer, event: &KeyboardEvent) {
     if is_handled {
         event.prevent_default();
         event.stop_propagation();
+    }
+}
+
+/// A card goes with the focus, unless that moves to its link.
+pub fn leave(viewer: Viewer, event: &FocusEvent) {
+    let next = event
+        .related_target()
+        .map(JsCast::unchecked_into::<Element>);
+    if next.is_some_and(|it| it.tag_name() != "A") {
+        viewer.card.try_set(None);
     }
 }
 

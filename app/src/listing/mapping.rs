@@ -33,8 +33,7 @@ pub struct Mapping {
 #[derive(Clone)]
 struct Chosen {
     place: Place,
-    /// The column and the symbol of the function that the instruction is in.
-    from: Option<(ColumnId, String)>,
+    in_editor: bool,
 }
 
 /// A source line, with its file named as listings name it.
@@ -92,15 +91,13 @@ pub fn source_of(viewer: Viewer, row: usize) -> Option<Place> {
 
 /// Shows the source line of a row that the user selected.
 pub fn choose(viewer: Viewer, row: usize) {
-    let (page, sheet) = (viewer.page, viewer.sheet.get());
-    let function = || sheet.listing()?.function_at(sheet.line_in(row)?);
-    let symbol = function().map(|it| it.symbol.clone()).unwrap_or_default();
+    let page = viewer.page;
     let place = source_of(viewer, row);
     if let Some(place) = &place {
         page.editor.reveal(place.file.as_deref(), place.line);
     }
-    let from = Some((viewer.id, symbol));
-    set_chosen(page, place.map(|place| Chosen { place, from }));
+    let in_editor = false;
+    set_chosen(page, place.map(|place| Chosen { place, in_editor }));
 }
 
 /// A mouse that rests somewhere does not outweigh a later choice.
@@ -110,16 +107,14 @@ fn set_chosen(page: Page, chosen: Option<Chosen>) {
     page.mapping.chosen.set(chosen);
 }
 
-/// Brings the code of a chosen source line into sight.
+/// Brings the code of the line that was chosen in the editor into sight.
 pub fn follow_source(viewer: Viewer) {
     let page = viewer.page;
     let follow = move || {
-        let Chosen { place, from } = page.mapping.chosen.get()?;
-        let (column, symbol) = from.unzip();
-        let may_move = column.is_none() || page.workspace.read().scroll_together;
+        let Chosen { place, .. } = page.mapping.chosen.get().filter(|it| it.in_editor)?;
         // While the user types, the listing's lines are those of an older source.
         let is_current = viewer.is_fresh.try_get()? && viewer.is_tied.get();
-        if column == Some(viewer.id) || !may_move || !is_current {
+        if !is_current {
             return None;
         }
         let (lit, sheet) = (Lit::new(page, place), viewer.sheet.get());
@@ -133,10 +128,7 @@ pub fn follow_source(viewer: Viewer) {
         {
             return None;
         }
-        let mut functions = listing.functions.iter();
-        let function = functions.find(|it| Some(&it.symbol) == symbol.as_ref());
-        let preferred = function.map_or(0..0, |it| it.lines());
-        let line = preferred.chain(0..listing.lines.len()).find(covers)?;
+        let line = (0..listing.lines.len()).find(covers)?;
         Some(viewer.reveal(line..line + 1))
     };
     // A frame later, an edit that moved the cursor has made the listing stale.
@@ -149,7 +141,15 @@ pub fn follow_source(viewer: Viewer) {
 /// Keeps the editor's side of the mapping, for as long as the page lives.
 pub fn colour_source(page: Page) {
     let mapping = page.mapping;
-    let choose = move |place| set_chosen(page, Some(Chosen { place, from: None }));
+    let choose = move |place| {
+        set_chosen(
+            page,
+            Some(Chosen {
+                place,
+                in_editor: true,
+            }),
+        )
+    };
     Effect::new(move || choose(page.editor.cursor.get()));
     Effect::new(move || {
         if let Some(Pointer::Source { file, first, .. }) = page.pointer.get() {
@@ -163,7 +163,7 @@ pub fn colour_source(page: Page) {
             _ if of_code.is_some() => "lit",
             // It shows only on lines that have code.
             _ if in_editor.is_some() => "hovered",
-            Some(Chosen { from: Some(_), .. }) => "lit",
+            Some(chosen) if !chosen.in_editor => "lit",
             // The editor has its own way of showing its cursor.
             _ => "",
         };

@@ -53,6 +53,7 @@ pub fn ColumnListing(page: Page, id: ColumnId, view: View) -> impl IntoView {
             <div
                 class="lines"
                 on:keydown=move |event| keys::press(viewer, &event)
+                on:focusout=move |event| keys::leave(viewer, &event)
                 on:mousedown=move |event| mouse::press(viewer, &event)
                 on:click=move |event| _ = mouse::click(viewer, &event)
                 on:mouseover=move |event| mouse::hover(viewer, Some(&event))

@@ -5,8 +5,8 @@ use std::ops::Range;
 use leptos::prelude::*;
 use offload::scene::Pointer;
 
-use super::mapping;
 use super::viewer::Viewer;
+use super::{mapping, together};
 use crate::widgets::elements;
 
 impl Viewer {
@@ -61,6 +61,7 @@ impl Viewer {
         self.caret.set(Some(row));
         self.card.set(None);
         self.scroller.reveal(row);
+        together::follow_selection(self, row);
         let Some(line) = sheet.line_in(row) else {
             return;
         };

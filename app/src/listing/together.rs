@@ -13,8 +13,8 @@ pub struct Lead {
     column: ColumnId,
     /// `None` for the very top.
     anchor: Option<Anchor>,
-    /// Rows between the top edge and the anchor.
-    above: usize,
+    /// Rows between the top edge and the anchor. With `None` it need only be in sight.
+    above: Option<usize>,
 }
 
 pub fn scroll_together(viewer: Viewer) {
@@ -26,7 +26,7 @@ pub fn scroll_together(viewer: Viewer) {
             0 => 0,
             top => rows.clone().find(is_mapped).unwrap_or(top),
         };
-        lead(viewer, row, row - rows.start);
+        lead(viewer, row, Some(row - rows.start));
     };
     after_each(viewer.scroller.scrolled, on_scroll);
 
@@ -39,14 +39,35 @@ pub fn scroll_together(viewer: Viewer) {
             Some(anchor) => sheet.row_of(anchor.find_in(listing)?),
             None => 0,
         };
-        viewer.scroller.put_at_top(row.saturating_sub(lead.above));
+        match lead.above {
+            Some(above) => viewer.scroller.put_at_top(row.saturating_sub(above)),
+            None => viewer.scroller.reveal(row),
+        }
         Some(())
     };
     after_each(leads, on_lead);
 }
 
+/// Has the other columns follow a row that was just selected, and is being scrolled to if need be.
+pub fn follow_selection(viewer: Viewer, row: usize) {
+    if !viewer.scroller.in_sight().contains(&row) {
+        let after_scrolling = move || {
+            viewer.sheet.try_get()?;
+            lead(
+                viewer,
+                row,
+                row.checked_sub(viewer.scroller.in_sight().start),
+            );
+            Some(())
+        };
+        request_animation_frame(move || _ = untrack(after_scrolling));
+    } else if (viewer.sheet.get().own(row)).is_some_and(|it| it.1.source_line.is_some()) {
+        lead(viewer, row, None);
+    }
+}
+
 /// Has the other columns put what answers to `row` as far below their top edge.
-pub fn lead(viewer: Viewer, row: usize, above: usize) {
+pub fn lead(viewer: Viewer, row: usize, above: Option<usize>) {
     let (page, sheet) = (viewer.page, viewer.sheet.get());
     let Some(listing) = sheet.listing() else {
         return;

@@ -146,9 +146,9 @@ impl Viewer {
     /// Shows a function from its top, here and in the columns that scroll along.
     pub fn pick(self, function: &ListedFunction) {
         let row = self.reveal(function.lines());
-        self.move_to(row, false);
         self.scroller.put_at_top(row);
-        together::lead(self, row, 0);
+        self.move_to(row, false);
+        together::lead(self, row, Some(0));
     }
 
     /// Does what a row offers. `target` counts its targets, and may be past the last.
