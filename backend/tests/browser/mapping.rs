@@ -7,7 +7,7 @@ use crate::page::{Page, column};
 
 /// Line 2 is inlined at line 4, and line 6 makes the listings long.
 const SOURCE: &str = "#define TEN(x) x x x x x x x x x x
-__device__ float floored(float x) { return fmaxf(x, 77.0f); }
+static __device__ float floored(float x) { return fmaxf(x, 77.0f); }
 __global__ void k(volatile float *p, volatile int *q) {
   p[0] = floored(p[1]);
   q[0] = 1111;
