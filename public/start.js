@@ -5,5 +5,6 @@ try {
   const message = document.createElement("p");
   message.className = "unavailable";
   message.textContent = `Offload Explorer could not start (${error}). Reload to try again.`;
-  document.body.replaceChildren(message);
+  // A link stays readable.
+  document.body.replaceChildren(message, ...document.querySelectorAll(".static-link"));
 }

@@ -22,11 +22,11 @@ pub fn Banner(page: Page, id: String) -> impl IntoView {
             return;
         };
         let created = std::mem::take(&mut link.created);
-        page.link.set(Some(OpenedLink {
+        let about = OpenedLink {
             id: link.id.clone(),
             pointer: link.layout.pointer.clone(),
             entry: link.entry.take().map(Shared::from),
-        }));
+        };
         let frozen = Frozen::from(link);
         if let Ok(Some(rendering)) = document().query_selector(".static-link") {
             rendering.remove();
@@ -35,12 +35,14 @@ pub fn Banner(page: Page, id: String) -> impl IntoView {
             frozen.scene.clone(),
             frozen.reports.iter().cloned().map(Some).collect(),
         );
+        page.link.set(Some(about));
         opened.set(Some((id, created, Shared::from(frozen))));
     });
-    let is_visiting = page.setting(|workspace| workspace.own.is_some());
+    let is_visiting = page.setting(move |it| it.own.is_some() && page.link.read().is_some());
     move || {
         let (id, created, frozen) = opened.get()?;
         fork_address(page);
+        replace_missing_toolchain(page);
         Some(view! { <Bar page id created frozen shown=is_visiting /> })
     }
 }
@@ -57,6 +59,16 @@ fn fork_address(page: Page) {
     window_event_listener(ev::popstate, move |_| {
         if id_in_address().is_some() && !page.frozen.get_untracked() {
             let _ = location().reload();
+        }
+    });
+}
+
+/// A copy has to be compiled, so it takes the default toolchain if the link's own is gone.
+fn replace_missing_toolchain(page: Page) {
+    Effect::new(move || {
+        let is_missing = !page.toolchains.read().is_empty() && page.toolchain.read().is_none();
+        if is_missing && !page.frozen.get() && page.workspace.read_untracked().own.is_some() {
+            page.workspace.write().toolchain = None;
         }
     });
 }

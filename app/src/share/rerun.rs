@@ -21,12 +21,14 @@ pub fn RunAgain(page: Page, frozen: Shared<Frozen>) -> impl IntoView {
     let options = move || {
         let option = |it: &offload::toolchain::ToolchainInfo| {
             let selected = chosen.read().as_ref() == Some(&it.id);
-            let label = format!("{} ({})", it.id, it.clang_version);
-            view! { <option value=it.id.clone() prop:selected=selected>{label}</option> }
+
+            view! { <option value=it.id.clone() prop:selected=selected>{it.id.clone()}</option> }
         };
         page.toolchains.read().iter().map(option).collect_view()
     };
 
+    // Running the link again would take the edits off the screen.
+    let is_edited = page.setting(|workspace| !workspace.is_unedited_scene());
     let pairs = RwSignal::new(Vec::new());
     let run = move |_| {
         let Some(toolchain) = chosen.get_untracked() else {
@@ -36,7 +38,9 @@ pub fn RunAgain(page: Page, frozen: Shared<Frozen>) -> impl IntoView {
         if scene.layout.columns.is_empty() {
             return page.run_again();
         }
+        let link = page.link.get_untracked();
         page.open(scene, reports);
+        page.link.set(link);
         let workspace = page.workspace.read_untracked();
         let compared = workspace
             .columns
@@ -65,7 +69,7 @@ pub fn RunAgain(page: Page, frozen: Shared<Frozen>) -> impl IntoView {
         >
             {options}
         </select>
-        <button disabled=move || chosen.read().is_none() on:click=run>"Run again"</button>
+        <button disabled=move || chosen.read().is_none() || is_edited.get() on:click=run>"Run again"</button>
     }
 }
 

@@ -109,6 +109,7 @@ impl Page {
         .collect();
         self.frozen.set(stored.len() == count);
         self.stored.set(stored);
+        self.link.set(None);
         self.pointer.set(layout.pointer);
         self.held.set(false);
     }

@@ -9,6 +9,7 @@ mod support;
 
 mod binaries;
 mod edits;
+mod links;
 mod page;
 mod timing;
 mod workload;
@@ -36,6 +37,11 @@ const SECTIONS: &[(&str, &str, fn())] = &[
         "long",
         "a long listing, beside its compile",
         page::long_listing,
+    ),
+    (
+        "link",
+        "opening a link, beside compiling its content",
+        links::opening,
     ),
     ("memory", "memory", edits::memory),
     ("inspect", "`inspect`", binaries::listing),

@@ -10,6 +10,7 @@ mod options;
 mod prepare;
 mod select;
 mod serve;
+mod share;
 mod terminal;
 mod toolchains;
 mod watch;
@@ -41,6 +42,8 @@ enum Command {
     Doctor,
     /// List the device code in a binary, and say whether it loads on a GPU
     Inspect(inspect::Args),
+    /// Make a link to a file and its results, on a server
+    Share(share::Args),
     /// Export, import and delete the links that a server keeps
     Links(links::Args),
     /// Print the script that lets a shell complete these commands
@@ -77,6 +80,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Toolchains(args) => toolchains::run(args, &cache()?),
         Command::Doctor => doctor::run(&cache()?),
         Command::Inspect(args) => inspect::run(args),
+        Command::Share(args) => share::run(args),
         Command::Links(args) => links::run(args),
         Command::Completions { shell } => completions(shell),
         Command::Lessons(args) => lessons::run(args, &cache()?),

@@ -3,8 +3,10 @@
 mod address;
 mod api;
 mod assets;
+mod exports;
 mod guard;
 mod lessons;
+mod link_pages;
 mod links;
 mod problem;
 
@@ -32,11 +34,13 @@ pub async fn serve(
         engine: engine.clone(),
         store,
     });
+    let of_links = links::routes().merge(exports::routes());
     let routes = api::routes()
         .merge(lessons::routes(shelf))
-        .merge(links::routes().with_state(links.clone()));
+        .merge(of_links.with_state(links.clone()));
     let (routes, description) = routes.split_for_parts();
     let router = routes
+        .merge(link_pages::routes().with_state(links))
         .route("/api/v1/openapi.json", get(Json(Arc::new(description))))
         .route("/", get(assets::index))
         .route("/lessons", get(assets::index))

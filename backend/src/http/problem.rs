@@ -20,6 +20,8 @@ pub enum Problem {
     NotFound,
     #[error("there is no such link; its address may be cut short, or it was deleted")]
     NoLink,
+    #[error("there is no such export; there are markdown, html, script and lit")]
+    NoFormat,
     #[error("this address does not take this method")]
     WrongMethod,
     #[error("the server could not do the work: {}", engine::publish(.0))]
@@ -54,7 +56,7 @@ impl IntoResponse for Problem {
             Self::Refused(Refusal::TooLarge { .. }) => StatusCode::PAYLOAD_TOO_LARGE,
             Self::Refused(Refusal::Invalid(_)) => StatusCode::UNPROCESSABLE_ENTITY,
             Self::Foreign(_) => StatusCode::FORBIDDEN,
-            Self::NotFound | Self::NoLink => StatusCode::NOT_FOUND,
+            Self::NotFound | Self::NoLink | Self::NoFormat => StatusCode::NOT_FOUND,
             Self::WrongMethod => StatusCode::METHOD_NOT_ALLOWED,
             Self::Failed(_) => StatusCode::SERVICE_UNAVAILABLE,
         };

@@ -3,21 +3,14 @@
 use offload::limits;
 use offload::request::{CompileRequest, View};
 use offload::scene::{ColumnLayout, Frozen, Panel, Pointer, Scene};
-use offload::target::{self, HOST};
+use offload::target;
 
 use crate::engine::Refusal;
+use crate::export::columns::{self, LISTING_VIEWS};
 
 const MOST_REQUESTS: usize = 32;
 /// Also bounds the architectures over all requests, and the devices.
 const MOST_COLUMNS: usize = 64;
-
-const LISTINGS: [View; 5] = [
-    View::Asm,
-    View::Ir,
-    View::LinkedIr,
-    View::Preprocessed,
-    View::Machine,
-];
 
 /// Refuses what is too large or refers to nothing, and asks for the views that the layout shows.
 pub fn prepare(scene: &mut Scene) -> Result<(), Refusal> {
@@ -80,7 +73,10 @@ fn check_indices(Scene { requests, layout }: &Scene) -> Result<(), Refusal> {
             "names a request that is not there"
         } else if column.diff_against.is_some_and(is_no_other) {
             "is compared with itself, or with a column that is not there"
-        } else if column.view.is_some_and(|view| !LISTINGS.contains(&view)) {
+        } else if column
+            .view
+            .is_some_and(|view| !LISTING_VIEWS.contains(&view))
+        {
             "shows a view that is not a listing"
         } else {
             continue;
@@ -94,21 +90,7 @@ fn check_indices(Scene { requests, layout }: &Scene) -> Result<(), Refusal> {
 pub fn settle(frozen: &mut Frozen) -> Result<(), Refusal> {
     let Scene { requests, layout } = &mut frozen.scene;
     if layout.columns.is_empty() {
-        let asked = |view: &View| requests[0].views.contains(view);
-        let view = LISTINGS.into_iter().find(asked).unwrap_or(View::Asm);
-        let columns = frozen.reports[0].targets.iter().map(|target| ColumnLayout {
-            request: 0,
-            arch: target.arch.clone(),
-            view: Some(match target.arch == HOST && !view.is_for_host() {
-                true => View::Asm,
-                false => view,
-            }),
-            raw: false,
-            pinned: false,
-            diff_against: None,
-            blind: false,
-        });
-        layout.columns = columns.collect();
+        layout.columns = columns::layouts(&requests[0], &frozen.reports[0]);
     }
     check(frozen)?;
     let pointer = frozen.scene.layout.pointer.take();

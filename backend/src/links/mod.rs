@@ -6,8 +6,10 @@ pub mod archive;
 mod freeze;
 mod id;
 mod layout;
+pub mod preview;
 mod store;
 mod stored;
+pub mod summary;
 
 use std::sync::Arc;
 

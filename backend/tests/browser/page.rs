@@ -2,10 +2,12 @@
 
 use std::fs;
 use std::ops::Deref;
+use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use fantoccini::key::Key;
 use serde_json::{Value, json};
+use tempfile::TempDir;
 
 use crate::browser::Browser;
 use crate::support::{Server, eventually};
@@ -26,6 +28,8 @@ static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
 pub struct Page {
     browser: Browser,
     server: Server,
+    data: TempDir,
+
     _turn: MutexGuard<'static, ()>,
 }
 
@@ -63,12 +67,15 @@ impl Page {
     }
 
     fn start(options: &[&str], script: &str) -> Self {
+        let data = TempDir::new().unwrap();
+        let store = ["--data-dir", data.path().to_str().unwrap()];
         // On a busy machine the builds, which run at a low priority, outlast the default limit.
-        let options = [options, &["--no-warm-up", "--time-limit", "300"]].concat();
+        let options = [options, &store, &["--no-warm-up", "--time-limit", "300"]].concat();
         let page = Self {
             _turn: ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner),
             server: Server::with(&options),
             browser: Browser::start(),
+            data,
         };
         let source = format!("{RECORD_REQUESTS}{script}");
         page.devtools(
@@ -82,6 +89,11 @@ impl Page {
     pub fn reload(&self) {
         self.browser.open(&self.server.url);
         self.settle();
+    }
+
+    /// Where its server keeps links.
+    pub fn data(&self) -> &Path {
+        self.data.path()
     }
 
     pub fn url(&self) -> &str {

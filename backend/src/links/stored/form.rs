@@ -3,8 +3,6 @@
 //! The twins never use the wire types' `Serialize`, and take them apart field by field, so a field
 //! or variant that is added to a report does not compile until it is stored too.
 
-use std::sync::Arc;
-
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -61,15 +59,15 @@ impl<T: Stored> Stored for Vec<T> {
     }
 }
 
-impl<T: Stored + Clone> Stored for Arc<T> {
-    type Form = T::Form;
+impl<A: Stored, B: Stored> Stored for (A, B) {
+    type Form = (A::Form, B::Form);
 
     fn store(self) -> Self::Form {
-        Arc::unwrap_or_clone(self).store()
+        (self.0.store(), self.1.store())
     }
 
     fn load(form: Self::Form) -> Self {
-        Arc::new(T::load(form))
+        (A::load(form.0), B::load(form.1))
     }
 }
 
