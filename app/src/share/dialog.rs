@@ -64,10 +64,10 @@ pub fn Dialog(page: Page, at_once: bool, #[prop(into)] on_close: Callback<()>) -
             aria-labelledby="share-title"
             on:close=move |_: web_sys::Event| on_close.run(())
         >
-            <header>
+            <div class="share-heading">
                 <h2 id="share-title">{if at_once { "Share" } else { "Export" }}</h2>
                 <Button label="Close" on_press=move || _ = close() />
-            </header>
+            </div>
             {sections}
         </dialog>
     }
