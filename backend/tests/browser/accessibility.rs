@@ -129,3 +129,24 @@ fn panels_pass_the_audit_on_a_desktop_and_on_a_phone() {
     assert_eq!(audit.page.eval(overflow), 0);
     audit.finish();
 }
+
+#[test]
+fn lessons_and_file_tabs_pass_the_audit() {
+    let mut audit = Audit::start();
+    audit.page.close_amd_columns();
+    audit.page.choose(".add-file", "opencl");
+    audit
+        .page
+        .wait_for("document.activeElement.closest('.naming')");
+    audit.page.press("?");
+    audit.page.set_source("broken");
+    audit.check(".file-tab .errors");
+
+    audit.page.click(".toolbar .lessons");
+    audit.check(".lesson-list");
+    audit.page.click(".lesson-list a");
+    audit.page.click(".lesson label");
+    audit.page.click(".lesson .change");
+    audit.check(".evidence li");
+    audit.finish();
+}

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use offload::examples::WARM;
+use offload::examples::EXAMPLES;
 use offload::report::{CompilePath, Report, Run};
 use offload::request::{CompileRequest, Language, SourceFile, View};
 use offload_explorer::engine::{self, Engine, Lifetime, Settings};
@@ -194,7 +194,8 @@ async fn the_first_examples_at_each_level() {
         "-O3",
         "-Os -ffast-math -fgpu-flush-denormals-to-zero",
     ] {
-        for example in WARM {
+        // The others have several files, or headers that take seconds.
+        for example in &EXAMPLES[..6] {
             let views = if flags == "-O3" {
                 &ALL_VIEWS[..]
             } else {
