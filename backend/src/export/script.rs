@@ -46,9 +46,10 @@ pub fn script(frozen: &Frozen, link: Option<&str>) -> String {
             .filter(|it| it.layout.request == index)
             .collect();
         // The host's command links those of the devices.
-        for step in report.targets.iter().flat_map(|target| &target.steps) {
-            if step.library_file().is_some() {
-                script.run(&format!("{}.out", slug(&step.name)), &step.run, None);
+        for target in &report.targets {
+            for step in target.steps.iter().filter(|it| it.library_file().is_some()) {
+                let name = format!("{}.{}.out", slug(&target.arch), slug(&step.name));
+                script.run(&name, &step.run, None);
             }
         }
         own.iter().for_each(|column| script.column(column));

@@ -2,12 +2,13 @@
 
 mod subject;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use offload::checks::{self, Checks};
-use offload::report::Run;
+use offload::report::{Report, Run};
 use offload::request::View;
 use offload::scene::Frozen;
+use offload::target::HOST;
 
 use self::subject::{Subject, listings};
 use super::Unexportable;
@@ -46,7 +47,7 @@ pub fn test(frozen: &Frozen, link: Option<&str>) -> Result<String, Unexportable>
     let subject = Subject::of(frozen, &columns);
     let mut test = Test::default();
     for column in compiled {
-        test.add(column, &subject)?;
+        test.add(column, &frozen.reports[column.layout.request], &subject)?;
     }
     if test.checks.is_empty() {
         return Err(Unexportable(
@@ -78,12 +79,19 @@ struct Test {
     checks: String,
     /// Whose files are needed.
     requests: Vec<usize>,
+    /// The libraries' commands that it has, by request.
+    built: HashSet<(usize, String)>,
     /// How often each was wanted.
     names: HashMap<String, usize>,
 }
 
 impl Test {
-    fn add(&mut self, column: &Column, subject: &Subject) -> Result<(), Unexportable> {
+    fn add(
+        &mut self,
+        column: &Column,
+        report: &Report,
+        subject: &Subject,
+    ) -> Result<(), Unexportable> {
         let (target, symbols) = (column.target, subject.symbols_in(column));
         let mut runs = String::new();
         let modes = columns::run_of(target, View::Denormals).filter(|_| target.linked_ir.is_none());
@@ -121,8 +129,17 @@ impl Test {
             self.requests.push(request);
         }
         self.runs += &format!("\n# RUN: cd %t/{}\n", shell::source_folder(request));
-        for step in target.steps.iter().filter(|it| it.library_file().is_some()) {
-            self.runs += &format!("# RUN: {}\n", command(&step.run)?);
+        // The host's command links the libraries of the devices.
+        let linked = report
+            .targets
+            .iter()
+            .filter(|it| [&*it.arch, HOST].contains(&&*target.arch));
+        for step in linked.flat_map(|it| &it.steps) {
+            if step.library_file().is_some()
+                && self.built.insert((request, step.run.command.clone()))
+            {
+                self.runs += &format!("# RUN: {}\n", command(&step.run)?);
+            }
         }
         self.runs += &runs;
         Ok(())

@@ -169,3 +169,23 @@ fn a_cell_of_the_denormal_table_is_checked_without_the_ir_at_hand() {
     let f32_apart = format!("{flags} -Xclang -fdenormal-fp-math-f32=dynamic");
     breaks(&test, flags, &f32_apart, "CHECK-NOT: excluded string found");
 }
+
+#[test]
+fn a_host_function_is_checked_with_the_libraries_of_the_devices() {
+    let source = "extern \"C\" __device__ float half(float);\n\
+        __global__ void k(float *p) { *p = half(*p); }\nint answer() { return 4242; }\n";
+    let folder = Folder::with(&[
+        ("k.cu", source),
+        ("half.c", "float half(float x) { return x / 2; }"),
+    ]);
+    let arguments =
+        "k.cu --arch sm_80,host --view asm --library half.c --export lit --lines 3 -- -O2";
+    let test = folder.compile(arguments).succeeded();
+    passes(&test);
+    breaks(
+        &test,
+        "return 4242",
+        "return 4243",
+        "CHECK: expected string not found",
+    );
+}
