@@ -7,6 +7,7 @@ use std::process::Command;
 use fantoccini::key::Key;
 use serde_json::json;
 
+use crate::browser::Browser;
 use crate::page::{Page, column};
 
 /// Each violation as one line. Fading is over by then, so that colours are what they will stay.
@@ -148,5 +149,20 @@ fn lessons_and_file_tabs_pass_the_audit() {
     audit.page.click(".lesson label");
     audit.page.click(".lesson .change");
     audit.check(".evidence li");
+    audit.finish();
+}
+
+#[test]
+fn sharing_and_a_links_pages_pass_the_audit() {
+    let mut audit = Audit::start();
+    audit.page.click(".toolbar .share");
+    audit.check(".share-dialog .copy");
+    let url = audit.page.eval("$('.share-dialog input').value");
+    let url = url.as_str().unwrap();
+    Browser::open(&audit.page, url);
+    audit.check(".link-banner");
+    Browser::open(&audit.page, &format!("{url}/embed"));
+    let found = audit.page.eval(VIOLATIONS);
+    assert_eq!(found, json!([]));
     audit.finish();
 }

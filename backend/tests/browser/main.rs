@@ -18,6 +18,7 @@ mod denormals;
 mod diffs;
 mod editing;
 mod lessons;
+mod links;
 mod listing;
 mod long_listings;
 mod mapping;

@@ -16,6 +16,7 @@ mod inspect;
 mod install;
 mod lessons;
 mod libraries;
+mod links;
 mod machine;
 mod mapping;
 mod nvcc_flags;
