@@ -15,7 +15,7 @@ __global__ void k(float *p, int n) {
 const HEADER: &str = "__device__ inline float floored(float x) { return fmaxf(x, 77.0f); }
 __device__ __noinline__ float apart(float x) { return x * 48.0f; }";
 
-fn find<'a>(listing: &'a Listing, wanted: impl Fn(&str) -> bool) -> &'a Line {
+fn find(listing: &Listing, wanted: impl Fn(&str) -> bool) -> &Line {
     let mut lines = listing.lines.iter();
     let found = lines.find(|line| wanted(&line.text.to_lowercase()));
     found.unwrap_or_else(|| panic!("{}", listing.raw))
