@@ -5,7 +5,7 @@ use crate::page::{Page, column};
 const SOURCE: &str = "#include <complex>
 #include <iostream>
 __global__ void k(std::complex<float> *p) {
-#ifdef __CUDA_ARCH__
+#ifdef __NVPTX__
   *p = *p * *p;
 #else
   *p = 0;
