@@ -50,8 +50,8 @@ fn target_id(command: &[String]) -> Option<String> {
     let is_host = is_compiler(command) && !is_device(command);
     let processor = value(
         command,
-        &["-target-cpu", "--gpu-name"],
-        &["-plugin-opt=mcpu="],
+        &["-target-cpu", "--gpu-name", "-arch"],
+        &["-plugin-opt=mcpu=", "-arch="],
     )
     .next()
     .filter(|_| !is_host)?;
@@ -92,7 +92,8 @@ fn name(command: &[String]) -> &str {
 }
 
 fn outputs(command: &[String]) -> Vec<&str> {
-    value(command, &["-o", "--output-file", "--create"], &["-output="]).collect()
+    let apart = &["-o", "--output-file", "--create", "--gen_c_file_name"];
+    value(command, apart, &["-output="]).collect()
 }
 
 /// The values of options that take theirs `apart`, or `joined` to them.

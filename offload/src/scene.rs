@@ -30,6 +30,7 @@ pub struct ToolchainIdentity {
     pub id: String,
     /// A hash of everything installed.
     pub identity: String,
+    /// Empty for nvcc, whose version is its CUDA's.
     pub clang_version: String,
     pub cuda_version: Option<String>,
     pub hip_version: Option<String>,
@@ -113,7 +114,10 @@ pub enum Pointer {
 impl ToolchainIdentity {
     /// Such as `clang 21.1.8, CUDA 12.9, HIP 6.4.3`.
     pub fn versions(&self) -> String {
-        let mut text = format!("clang {}", self.clang_version);
+        let mut text = match &*self.clang_version {
+            "" => "nvcc".into(),
+            version => format!("clang {version}"),
+        };
         for (name, version) in [("CUDA", &self.cuda_version), ("HIP", &self.hip_version)] {
             text.extend(version.iter().map(|version| format!(", {name} {version}")));
         }

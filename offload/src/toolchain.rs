@@ -13,6 +13,9 @@ pub struct ToolchainInfo {
     pub default: bool,
     /// Changes whenever the toolchain does.
     pub identity: String,
+    #[serde(default)]
+    pub compiler: Compiler,
+    /// The compiler's version, also if that is nvcc.
     pub clang_version: String,
     pub cuda_version: Option<String>,
     pub hip_version: Option<String>,
@@ -28,6 +31,9 @@ pub struct ToolchainInfo {
     pub tools: Vec<String>,
     /// The views that it cannot give.
     pub lacks: Vec<Lack>,
+    /// What else a request cannot ask of it.
+    #[serde(default)]
+    pub lacking_features: Vec<FeatureLack>,
     /// What it has from another toolchain.
     pub lent: Vec<String>,
 }
@@ -114,4 +120,51 @@ pub struct MissingVendor {
     pub vendor: Vendor,
     /// How to add it.
     pub advice: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Compiler {
+    #[default]
+    Clang,
+    Nvcc,
+}
+
+impl Compiler {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Clang => "clang",
+            Self::Nvcc => "nvcc",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct FeatureLack {
+    pub feature: Feature,
+    pub reason: String,
+}
+
+/// What a request can ask for, beside views and vendors.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema), schema(as = RequestFeature))]
+#[serde(rename_all = "kebab-case")]
+pub enum Feature {
+    /// The architecture `host`.
+    Host,
+    DeviceLibraries,
+    HipSource,
+    /// Some of them; the reason says which.
+    OutputModes,
+}
+
+impl Feature {
+    pub const ALL: [Self; 4] = [
+        Self::Host,
+        Self::DeviceLibraries,
+        Self::HipSource,
+        Self::OutputModes,
+    ];
 }

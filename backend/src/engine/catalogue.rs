@@ -7,19 +7,22 @@ use futures_util::future::{join_all, try_join_all};
 use offload::request::View;
 use offload::scene::ToolchainIdentity;
 use offload::target::Vendor;
-use offload::toolchain::{Architecture, Lack, MissingVendor, ToolchainInfo, VendorFacts};
+use offload::toolchain::{Architecture, Compiler, Lack, MissingVendor, ToolchainInfo, VendorFacts};
 use serde::{Deserialize, Serialize};
 
 use super::Engine;
 use super::memo::{Key, Weigh};
-use crate::toolchain::{Driver, Toolchain, defaults, probe};
+use crate::toolchain::{Driver, Toolchain, defaults, nvcc, probe};
 
 pub fn identity(toolchain: &Toolchain) -> ToolchainIdentity {
     let manifest = toolchain.manifest.clone();
     ToolchainIdentity {
         id: toolchain.id.clone(),
         identity: manifest.identity,
-        clang_version: manifest.clang_version,
+        clang_version: match manifest.compiler {
+            Compiler::Clang => manifest.clang_version,
+            Compiler::Nvcc => String::new(),
+        },
         cuda_version: manifest.cuda_version,
         hip_version: manifest.hip_version,
     }
@@ -78,6 +81,7 @@ impl Engine {
             id: id.clone(),
             default: id == self.drivers.default,
             identity: manifest.identity.clone(),
+            compiler: manifest.compiler,
             clang_version: manifest.clang_version.clone(),
             cuda_version: manifest.cuda_version.clone(),
             hip_version: manifest.hip_version.clone(),
@@ -87,6 +91,10 @@ impl Engine {
             vendors: probed.vendors.clone(),
             tools: driver.tools(),
             lacks: probed.lacks.clone(),
+            lacking_features: match manifest.compiler {
+                Compiler::Clang => Vec::new(),
+                Compiler::Nvcc => nvcc::lacks::features(),
+            },
             lent: manifest.lent.iter().cloned().chain(demangler).collect(),
         })
     }

@@ -7,6 +7,7 @@ use offload::flags::{self, FlagError, Flags};
 use offload::limits;
 use offload::request::{CompileRequest, SourceFile};
 use offload::target::{self, Vendor};
+use offload::toolchain::Compiler;
 
 use super::drivers::Drivers;
 use super::plan::Plan;
@@ -50,7 +51,7 @@ pub fn plan(request: CompileRequest, drivers: &Drivers) -> Result<Plan, Refusal>
     within("the number of files", request.files.len(), limits::FILES)?;
 
     let driver = driver(request.toolchain.as_deref(), drivers)?;
-    let mut flags = parse_flags(&request.flags, "")?;
+    let mut flags = parse_flags(driver.toolchain.manifest.compiler, &request.flags, "")?;
     let mut archs = archs(request.archs.iter().chain(&flags.archs))?;
     if archs.is_empty() {
         let vendors = [request.language.vendor()].into_iter().chain(Vendor::ALL);
@@ -94,8 +95,8 @@ pub fn plan(request: CompileRequest, drivers: &Drivers) -> Result<Plan, Refusal>
     })
 }
 
-fn parse_flags(line: &str, whose: &str) -> Result<Flags, Refusal> {
-    flags::parse(line).map_err(|cause| match cause {
+fn parse_flags(compiler: Compiler, line: &str, whose: &str) -> Result<Flags, Refusal> {
+    flags::parse_for(compiler, line).map_err(|cause| match cause {
         FlagError::TooLong(_) => Refusal::TooLarge {
             what: "the size of the flags in bytes",
             most: limits::FLAG_BYTES,
@@ -115,7 +116,7 @@ fn library(file: &SourceFile, notes: &mut Vec<String>) -> Result<Option<Library>
             "{whose}only a device library has flags; set its `link`, or remove them"
         )));
     };
-    let flags = parse_flags(&file.flags, &whose)?;
+    let flags = parse_flags(Compiler::Clang, &file.flags, &whose)?;
     notes.extend(flags.notes.iter().map(|note| format!("{whose}{note}")));
     notes.extend(flags.archs.iter().map(|arch| {
         format!("{whose}{arch} is ignored: a library is built for each column's architecture.")

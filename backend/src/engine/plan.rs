@@ -114,6 +114,7 @@ impl Plan {
         ]
         .contains(&product)
             && !self.plain
+            && !self.driver.is_nvcc()
             && !self.sources.may_include_main_from_its_folder()
             && (self.sources.others.is_empty() || !self.flags.iter().any(searches));
         Unit {

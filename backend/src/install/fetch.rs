@@ -1,6 +1,7 @@
 //! Obtains pinned packages, several at a time, and hands on only those whose checksum matches.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -38,11 +39,14 @@ pub fn each(
     then: impl Fn(&Package, &Path) -> Result<()> + Sync,
 ) -> Result<()> {
     fs::create_dir_all(downloads).with_context(|| format!("creating {}", downloads.display()))?;
-    let mut largest_first = packages.to_vec();
+    // Two parts may take from one package.
+    let (mut largest_first, mut seen) = (packages.to_vec(), HashSet::new());
+    largest_first.retain(|package| seen.insert(&package.file));
+    let bars = Bars::new(&largest_first);
     largest_first.sort_by_key(|package| Reverse(package.size));
     let queue = Mutex::new(largest_first.into_iter());
     let next = || queue.lock().ok()?.next();
-    let bars = Bars::new(packages);
+
     let agent = agent();
     let obtain = |package: &Package| {
         let bar = bars.of(package);
@@ -50,10 +54,9 @@ pub fn each(
             Origin::Folder(folder) => from_folder(package, folder, bar),
             Origin::Channel(channel) => from_channel(package, &agent, channel, downloads, bar),
         };
-        then(
-            package,
-            &file.with_context(|| format!("getting {} from {origin}", package.file))?,
-        )
+        let file = file.with_context(|| format!("getting {} from {origin}", package.file))?;
+        let mut takers = packages.iter().filter(|it| it.file == package.file);
+        takers.try_for_each(|package| then(package, &file))
     };
 
     let failure = OnceLock::new();

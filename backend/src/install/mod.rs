@@ -21,6 +21,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use offload::toolchain::Compiler;
 use tempfile::{NamedTempFile, TempDir};
 
 use self::catalogue::Entry;
@@ -33,7 +34,7 @@ use self::stage::Stage;
 pub use self::tree::unshared_bytes;
 use crate::sandbox;
 pub use crate::toolchain::catalogue;
-use crate::toolchain::{MANIFEST, Manifest, Toolchain};
+use crate::toolchain::{MANIFEST, Manifest, Toolchain, nvcc};
 
 /// What to do about a toolchain that is already there.
 #[derive(Clone, Copy, PartialEq)]
@@ -68,6 +69,11 @@ pub fn install(cache: &Path, entry: &Entry, sources: &Sources, existing: Existin
         ARCH == "x86_64",
         "{id} is built for x86-64, and this machine is {ARCH}"
     );
+    let is_nvcc = entry.kind == Compiler::Nvcc;
+    ensure!(
+        !is_nvcc || sources.cuda.is_none(),
+        "{id} runs only with the CUDA that it comes with, so install it without naming another"
+    );
     let stage = Stage::new(cache, id)?;
     let root = root(cache, id);
     let mut draft = Draft {
@@ -79,7 +85,9 @@ pub fn install(cache: &Path, entry: &Entry, sources: &Sources, existing: Existin
             _ => Donors::new(cache),
         },
         manifest: Manifest {
+            compiler: entry.kind,
             clang_version: entry.version.clone(),
+            hip_advice: is_nvcc.then(|| nvcc::lacks::AMD.into()),
             ..Manifest::default()
         },
     };
@@ -91,7 +99,8 @@ pub fn install(cache: &Path, entry: &Entry, sources: &Sources, existing: Existin
         && (existing == Existing::Keep || existing == Existing::Complete && sources.cuda.is_none());
 
     if let Some(manifest) = before.as_ref().filter(|_| keeps_base) {
-        if existing == Existing::Keep || manifest.hip_version.is_some() && sources.rocm.is_none() {
+        let has_its_hip = is_nvcc || manifest.hip_version.is_some() && sources.rocm.is_none();
+        if existing == Existing::Keep || has_its_hip {
             eprintln!("{id} is already installed: {}", versions(manifest));
             return Ok(());
         }
@@ -117,7 +126,9 @@ pub fn install(cache: &Path, entry: &Entry, sources: &Sources, existing: Existin
         draft.add_parts(parts, &sources.mirrors.origin())?;
         draft.prove_cuda()?;
     }
-    draft.add_best_hip(sources, &root, keeps_base)?;
+    if !is_nvcc {
+        draft.add_best_hip(sources, &root, keeps_base)?;
+    }
 
     let manifest = draft.finish()?;
     stage.publish(&root)?;
@@ -204,5 +215,6 @@ pub fn versions(manifest: &Manifest) -> String {
         part("CUDA", &manifest.cuda_version),
         part("HIP", &manifest.hip_version),
     );
-    format!("clang {}, {cuda}, {hip}", manifest.clang_version)
+    let compiler = manifest.compiler.name();
+    format!("{compiler} {}, {cuda}, {hip}", manifest.clang_version)
 }

@@ -177,25 +177,10 @@ fn link_llvm(clang: &Path, root: &Path) -> Result<()> {
         };
         if program.is_file() {
             link(&program, &Path::new("llvm/bin").join(name))?;
-            for (name, library) in shared_libraries(&program)? {
+            for (name, library) in sandbox::shared_libraries(&program)? {
                 link(&library, &Path::new(outside::LIBRARIES).join(name))?;
             }
         }
     }
     Ok(())
-}
-
-/// By the names that the program asks for. A static program has none.
-fn shared_libraries(program: &Path) -> Result<Vec<(String, PathBuf)>> {
-    let output = Command::new(sandbox::LOADER)
-        .arg("--list")
-        .arg(program)
-        .output()?;
-    let printed = String::from_utf8_lossy(&output.stdout);
-    // As in `libz.so.1 => /lib/libz.so.1 (0x00007f0000000000)`.
-    let found = printed.lines().filter_map(|line| {
-        let (name, path) = line.trim().rsplit_once(" (")?.0.split_once(" => ")?;
-        (!name.contains('/')).then(|| (name.into(), path.into()))
-    });
-    Ok(found.collect())
 }

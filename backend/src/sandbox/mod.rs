@@ -9,6 +9,7 @@ mod confine;
 mod namespaces;
 mod protocol;
 mod scratch;
+mod shell;
 mod syscalls;
 pub mod warden;
 
@@ -27,6 +28,7 @@ use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 pub use confine::LOADER;
 pub use protocol::{End, File, Input, Job, Limits, Outcome};
 use protocol::{Finished, Launch, Launched};
+pub use shell::{shared_libraries, shell_files};
 
 /// Set to `off` to do without namespaces where the system would allow them.
 pub const NAMESPACES_VARIABLE: &str = "OFFLOAD_EXPLORER_NAMESPACES";

@@ -40,10 +40,14 @@ impl Jobs {
 
     pub fn ptxas(&self) -> Option<Tool> {
         let mut command = self.command(|it| it[0].ends_with("/ptxas"))?;
-        // The user's own options come after the two files.
-        let option = command.iter().position(|word| word == "--output-file")?;
-        let files = command.get_mut(option + 1..option + 3)?;
-        files.clone_from_slice(&[OBJECT, PTX].map(String::from));
+        // clang puts the user's own options after the two files, and nvcc before them.
+        let (at, names): (_, &[&str]) = match command.iter().position(|it| it == "--output-file") {
+            Some(option) => (option + 1, &[OBJECT, PTX]),
+            None => (command.len().checked_sub(3)?, &[PTX, "-o", OBJECT]),
+        };
+        for (word, name) in command.get_mut(at..at + names.len())?.iter_mut().zip(names) {
+            *word = (*name).into();
+        }
         command.push("-v".into());
         Some(Tool {
             name: "ptxas",

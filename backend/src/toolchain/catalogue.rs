@@ -19,6 +19,7 @@ pub struct Entry {
     pub id: String,
     /// The ID of its compiler.
     pub compiler: String,
+    pub kind: offload::toolchain::Compiler,
     pub version: String,
     pub cuda_version: String,
     pub remark: Option<String>,
@@ -57,10 +58,16 @@ pub struct Package {
 #[serde(deny_unknown_fields)]
 struct Compiler {
     id: String,
-    version: String,
+    #[serde(default)]
+    kind: offload::toolchain::Compiler,
+    /// Without one, it has that of its CUDA.
+    version: Option<String>,
     remark: Option<String>,
     parts: Vec<String>,
     cuda: Vec<String>,
+    /// Further parts, by the version of CUDA.
+    #[serde(default)]
+    with: BTreeMap<String, Vec<String>>,
 }
 
 impl Entry {
@@ -69,7 +76,7 @@ impl Entry {
     }
 
     pub fn summary(&self) -> String {
-        let name = self.compiler.split('-').next().unwrap_or_default();
+        let name = self.kind.name();
         let remark = self.remark.as_ref().map(|remark| format!("; {remark}"));
         format!(
             "{name} {}, CUDA {}{}",
@@ -138,14 +145,16 @@ pub fn entries() -> &'static [Entry] {
         for compiler in read::<Catalogue>("toolchains.toml").compiler {
             for (index, cuda) in compiler.cuda.iter().enumerate() {
                 let cuda_part = format!("cuda-{cuda}");
-                let parts = compiler.parts.iter().chain([&cuda_part]);
+                let further = compiler.with.get(cuda).into_iter().flatten();
+                let parts = compiler.parts.iter().chain([&cuda_part]).chain(further);
                 entries.push(Entry {
                     id: match index {
                         0 => compiler.id.clone(),
                         _ => format!("{}-{cuda_part}", compiler.id),
                     },
                     compiler: compiler.id.clone(),
-                    version: compiler.version.clone(),
+                    kind: compiler.kind,
+                    version: compiler.version.as_ref().unwrap_or(cuda).clone(),
                     cuda_version: cuda.clone(),
                     remark: compiler.remark.clone(),
                     parts: parts.map(|name| Part::read(name)).collect(),

@@ -97,6 +97,9 @@ impl Driver {
     }
 
     pub fn command(&self, compile: Compile, product: Product) -> Vec<String> {
+        if self.is_nvcc() {
+            return self.nvcc_command(compile, product);
+        }
         let mut ours = Self::offload_words(compile.language, compile.vendor, compile.flags);
         let makes_code = !matches!(
             product,

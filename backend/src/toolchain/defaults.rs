@@ -16,6 +16,9 @@ use crate::sandbox::{End, File, Sandbox};
 const CODE_OBJECT_VERSIONS: std::ops::RangeInclusive<u32> = 2..=9;
 
 pub async fn facts(driver: &Driver, sandbox: &Sandbox, vendor: Vendor) -> Result<VendorFacts> {
+    if driver.is_nvcc() {
+        return super::nvcc::probe::facts(driver, sandbox).await;
+    }
     let arch = &probe::opening_archs(&driver.toolchain, vendor)[..1];
     let listing = OutputMode {
         side: Side::Device,
@@ -40,18 +43,6 @@ pub async fn facts(driver: &Driver, sandbox: &Sandbox, vendor: Vendor) -> Result
     };
     let (_, unasked, _) = run(&[], &["-###"]).await?;
     let (_, said, assembly) = run(arch, &["-v"]).await?;
-    let case = Use {
-        vendor: Some(vendor),
-        archs: arch,
-        flags: &[],
-    };
-    let fittings = driver.toolchain.manifest.fittings.iter();
-    let additions = fittings
-        .filter(|it| it.vendor().is_none_or(|own| own == vendor))
-        .map(|&it| Addition {
-            flags: driver.show(&driver.fitting_flags(it, case)),
-            reason: it.reason().into(),
-        });
     let mut facts = VendorFacts {
         vendor,
         default_arch: after(&unasked, "\"-target-cpu\" \"", '"')
@@ -60,7 +51,7 @@ pub async fn facts(driver: &Driver, sandbox: &Sandbox, vendor: Vendor) -> Result
         cuda: None,
         code_object_versions: Vec::new(),
         default_code_object_version: None,
-        additions: additions.collect(),
+        additions: additions(driver, vendor),
     };
     match vendor {
         Vendor::Nvidia => facts.cuda = Some(cuda_support(&said, &assembly)),
@@ -79,10 +70,27 @@ pub async fn facts(driver: &Driver, sandbox: &Sandbox, vendor: Vendor) -> Result
     Ok(facts)
 }
 
+/// Its fittings, as for the first opening architecture.
+pub(super) fn additions(driver: &Driver, vendor: Vendor) -> Vec<Addition> {
+    let case = Use {
+        vendor: Some(vendor),
+        archs: &probe::opening_archs(&driver.toolchain, vendor)[..1],
+        flags: &[],
+    };
+    let fittings = driver.toolchain.manifest.fittings.iter();
+    fittings
+        .filter(|it| it.vendor().is_none_or(|own| own == vendor))
+        .map(|&it| Addition {
+            flags: driver.show(&driver.fitting_flags(it, case)),
+            reason: it.reason().into(),
+        })
+        .collect()
+}
+
 const KERNEL: &str = "__attribute__((global)) void k() {}";
 
 /// The text between `start` and the next `end`.
-fn after(text: &str, start: &str, end: char) -> Option<String> {
+pub(super) fn after(text: &str, start: &str, end: char) -> Option<String> {
     Some(
         text.split_once(start)?
             .1

@@ -8,8 +8,8 @@ use memchr::memmem;
 
 use super::fittings::Fitting;
 use super::outside::{self, Outside};
-use super::{Toolchain, bridge};
-use crate::sandbox::{File, Job};
+use super::{Toolchain, bridge, nvcc};
+use crate::sandbox::{self, File, Job};
 
 /// Stands for a job's scratch folder.
 pub const SCRATCH: &str = "$SCRATCH";
@@ -69,10 +69,14 @@ impl Driver {
             let libraries = self.expand(&format!("$TOOLCHAIN/{}", outside::LIBRARIES));
             env.push(("LD_LIBRARY_PATH".into(), libraries));
         }
+        let mut readable = self.readable.clone();
+        if self.is_nvcc() && command.first() == Some(&self.expand(nvcc::PROGRAM)) {
+            readable.extend_from_slice(sandbox::shell_files());
+        }
         Job {
             command,
             env,
-            readable: self.readable.clone(),
+            readable,
             files,
             spawns: true,
             // Such a driver gives each architecture a temporary folder.

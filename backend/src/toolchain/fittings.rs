@@ -22,6 +22,8 @@ pub enum Fitting {
     NoTextureReferences,
     RsqrtSpecifier,
     CcclFolder,
+    /// For an nvcc that has the option.
+    RandomSeed,
 }
 
 const SYMPTOMS: [(&str, Fitting); 12] = [
@@ -67,9 +69,10 @@ impl Fitting {
     pub fn vendor(self) -> Option<Vendor> {
         match self {
             Self::OwnPaths | Self::OldDriver => None,
-            Self::NoTextureReferences | Self::RsqrtSpecifier | Self::CcclFolder => {
-                Some(Vendor::Nvidia)
-            }
+            Self::NoTextureReferences
+            | Self::RsqrtSpecifier
+            | Self::CcclFolder
+            | Self::RandomSeed => Some(Vendor::Nvidia),
             _ => Some(Vendor::Amd),
         }
     }
@@ -102,6 +105,7 @@ impl Fitting {
             Self::RsqrtSpecifier => {
                 "This CUDA's headers need a macro that this clang does not define."
             }
+            Self::RandomSeed => "Some symbols would hold the number of the compiler's process.",
             Self::CcclFolder => {
                 "This CUDA keeps CUB, Thrust and libcu++ in a folder that the driver does not search."
             }
@@ -176,6 +180,7 @@ impl Driver {
             Fitting::Rounding => words(&["-include", "$BRIDGE/fittings/rounding.h"]),
             Fitting::NoTextureReferences => words(&["-D__CLANG_CUDA_TEXTURE_INTRINSICS_H__"]),
             Fitting::RsqrtSpecifier => words(&["-D_NV_RSQRT_SPECIFIER="]),
+            Fitting::RandomSeed => words(&["-frandom-seed=source"]),
             Fitting::CcclFolder => words(&["-isystem", "$TOOLCHAIN/cuda/include/cccl"]),
         }
     }

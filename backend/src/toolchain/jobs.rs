@@ -25,6 +25,9 @@ const BANNER: [&str; 5] = [
 
 /// `None` if the driver rejects the job's command.
 pub async fn ask(driver: &Driver, sandbox: &Sandbox, mut job: Job) -> Result<Option<Jobs>> {
+    if driver.is_nvcc() {
+        return super::nvcc::ask_jobs(driver, sandbox, job).await;
+    }
     job.command.insert(1, "-###".into());
     let outcome = sandbox.run(job).await?;
     let printed = String::from_utf8_lossy(&outcome.stderr);

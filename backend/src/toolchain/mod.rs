@@ -9,6 +9,7 @@ mod driver;
 pub mod fittings;
 pub mod jobs;
 pub mod library;
+pub mod nvcc;
 pub mod outside;
 pub mod pairing;
 pub mod probe;
@@ -20,6 +21,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use offload::target::Vendor;
+use offload::toolchain::Compiler;
 use serde::{Deserialize, Serialize};
 
 pub use command::{Compile, Product};
@@ -35,6 +37,9 @@ pub const MANIFEST: &str = "toolchain.json";
 pub struct Manifest {
     /// A hash of everything installed; caches are keyed by it.
     pub identity: String,
+    #[serde(default)]
+    pub compiler: Compiler,
+    /// The compiler's version, also if that is nvcc.
     pub clang_version: String,
     pub cuda_version: Option<String>,
     pub hip_version: Option<String>,

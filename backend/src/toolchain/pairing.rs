@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use offload::toolchain::Compiler;
+
 use super::{Toolchain, catalogue};
 
 type Version = (u32, u32);
@@ -22,7 +24,8 @@ pub fn hint(toolchain: &Toolchain, stderr: &str) -> Option<String> {
         let is_in_range = |range: &RangeInclusive<_>| {
             version(&entry.cuda_version).is_some_and(|it| range.contains(&it))
         };
-        entry.version == manifest.clang_version
+        entry.kind == manifest.compiler
+            && (entry.kind == Compiler::Nvcc || entry.version == manifest.clang_version)
             && Some(&entry.cuda_version) != manifest.cuda_version.as_ref()
             && range.as_ref().is_none_or(is_in_range)
     });

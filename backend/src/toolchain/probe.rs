@@ -81,6 +81,9 @@ pub async fn architectures(
     sandbox: &Sandbox,
     vendor: Vendor,
 ) -> Result<Vec<Architecture>> {
+    if driver.is_nvcc() {
+        return super::nvcc::probe::architectures(driver, sandbox).await;
+    }
     let triple = match vendor {
         Vendor::Nvidia => "--target=nvptx64-nvidia-cuda",
         Vendor::Amd => "--target=amdgcn-amd-amdhsa",

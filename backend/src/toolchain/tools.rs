@@ -27,7 +27,14 @@ pub const LLVM: [&str; 15] = [
     "llvm-objdump",
 ];
 /// In `cuda/bin`.
-const CUDA: [&str; 5] = ["ptxas", "fatbinary", "nvlink", "nvdisasm", "cuobjdump"];
+const CUDA: [&str; 6] = [
+    "nvcc",
+    "ptxas",
+    "fatbinary",
+    "nvlink",
+    "nvdisasm",
+    "cuobjdump",
+];
 
 impl Driver {
     pub fn has_tool(&self, name: &str) -> bool {
@@ -49,6 +56,9 @@ impl Driver {
 
     /// Whether it has all that the driver may call on for a build.
     pub fn can_always_build(&self) -> bool {
+        if self.is_nvcc() {
+            return true;
+        }
         let has_any = |names: &[&str]| names.iter().any(|name| self.has_tool(name));
         LLVM[..3].iter().all(|name| self.has_tool(name))
             && has_any(&["clang-offload-packager", "llvm-offload-binary"])
@@ -56,6 +66,9 @@ impl Driver {
 
     /// Why the toolchain cannot give a view of one target.
     pub fn lacks(&self, view: View, vendor: Vendor) -> Option<String> {
+        if let Some(reason) = super::nvcc::lacks::view(view).filter(|_| self.is_nvcc()) {
+            return Some(reason.into());
+        }
         let tool = match (view, vendor) {
             (View::Machine, Vendor::Nvidia) => "nvdisasm",
             (View::Machine, Vendor::Amd) => "llvm-objdump",

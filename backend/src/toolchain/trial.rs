@@ -5,10 +5,11 @@ use std::path::Path;
 use anyhow::{Result, bail};
 use offload::output_mode::{OutputMode, Side};
 use offload::target::Vendor;
+use offload::toolchain::Compiler;
 
 use super::fittings::Fitting;
 use super::probe::{self, MAIN_FILE};
-use super::{Driver, Toolchain};
+use super::{Driver, Toolchain, nvcc};
 use crate::sandbox::{End, File, Limits, Sandbox};
 
 /// Compiles a kernel that uses `vendor`'s runtime and device library.
@@ -21,6 +22,12 @@ pub fn run(cache: &Path, toolchain: &Toolchain, vendor: Vendor) -> Result<()> {
 
 /// Adds fittings to the manifest until the trial succeeds.
 pub fn fit(cache: &Path, toolchain: &mut Toolchain, vendor: Vendor) -> Result<()> {
+    if toolchain.manifest.compiler == Compiler::Nvcc {
+        let driver = Driver::new(toolchain.clone(), cache)?;
+        let sandbox = Sandbox::new(cache, Limits::default())?;
+        toolchain.manifest = crate::block_on(nvcc::probe::complete(&driver, &sandbox))?;
+        return run(cache, toolchain, vendor);
+    }
     toolchain
         .manifest
         .fittings

@@ -19,6 +19,7 @@ mod libraries;
 mod links;
 mod machine;
 mod mapping;
+mod nvcc;
 mod nvcc_flags;
 mod output_modes;
 mod projects;

@@ -19,6 +19,13 @@ pub struct Chapter {
 
 /// `trail` is one of `trails.functions`. The last chapter is the way to the machine.
 pub fn explain(arch: &str, trails: &Trails, trail: &Trail) -> Vec<Chapter> {
+    if trail.row.from_ptx {
+        let machine = Chapter {
+            title: "Machine",
+            lines: on_the_machine(arch, trails, trail),
+        };
+        return vec![super::ptx::chapter(&trail.row), machine];
+    }
     let findings = trail.row.findings.iter().map(|it| it.message.clone());
     let chapters = [
         ("Tiny values", tiny_values(trail)),

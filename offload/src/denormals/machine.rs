@@ -27,7 +27,7 @@ pub fn bearing(instruction: &str) -> Option<Bearing> {
     written_fields(mnemonic, operands).map(|_| Bearing::Switch)
 }
 
-fn split_instruction(line: &str) -> (&str, &str) {
+pub fn split_instruction(line: &str) -> (&str, &str) {
     // Inline assembly may open a block on the same line.
     let line = line.trim_start_matches([' ', '\t', '{']);
     let (mnemonic, operands) = match split_word(line) {
@@ -131,7 +131,7 @@ impl<'a> Code<'a> {
 }
 
 /// The symbol in `.visible .func  (.param .b32 func_retval0) scale(`.
-fn ptx_function(line: &str) -> Option<&str> {
+pub fn ptx_function(line: &str) -> Option<&str> {
     line.starts_with('.').then_some(())?;
     let (_, rest) = line.split_once(".entry ").or(line.split_once(".func "))?;
     let rest = match rest.trim_ascii_start().strip_prefix('(') {

@@ -9,6 +9,7 @@ mod findings;
 mod library;
 mod machine;
 mod module;
+mod ptx;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -16,6 +17,7 @@ mod tests;
 pub use explain::{Chapter, explain};
 pub use library::{Definitions, Library, linked_files};
 pub use machine::{Bearing, bearing};
+pub use ptx::{FROM_PTX, trails as trails_from_ptx};
 pub use table::{Table, stands_out};
 
 use crate::listing;

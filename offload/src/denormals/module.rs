@@ -152,6 +152,7 @@ fn functions(compiled: Compiled<'_>) -> Vec<Function<'_>> {
                 f64: attributes.f64,
                 descriptor: None,
                 findings: Vec::new(),
+                from_ptx: false,
             },
             attributes,
             body: bodies.remove(&*definition.symbol).unwrap_or_default(),

@@ -1,6 +1,7 @@
 //! Why a command failed, read from the end of its stderr.
 
 use super::message::{is_carets, is_excerpt, without_colours};
+use super::nvcc;
 use crate::spelling::split_number;
 
 /// Linux's number, name and description of the signals that end a compiler.
@@ -38,7 +39,9 @@ pub fn failed_step(stderr: &str) -> Option<&'static str> {
         _ => {}
     }
     let mut passes = stderr.lines().rev().filter_map(summary);
-    let (_, pass) = passes.find(|(counts, _)| counts.contains("error"))?;
+    let Some((_, pass)) = passes.find(|(counts, _)| counts.contains("error")) else {
+        return nvcc::failed_step(&stderr);
+    };
     Some(if pass == "host" {
         "host pass"
     } else if stderr.lines().any(|line| line.starts_with("<inline asm>:")) {
@@ -56,6 +59,9 @@ pub fn crash(stderr: &str) -> Option<String> {
         return None;
     }
     let stderr = without_colours(stderr);
+    if let Some(number) = stderr.lines().rev().take(2).find_map(nvcc::signal) {
+        return signal_name(number);
+    }
     let errors = ending(&stderr).into_iter().filter_map(driver_error);
     let mut signal = None;
     for error in errors {
@@ -68,12 +74,15 @@ pub fn crash(stderr: &str) -> Option<String> {
             error.strip_prefix("clang frontend command failed with exit code ")
         {
             // A compile inside the driver's own process catches its signal.
-            let number = split_number(code)?.0.checked_sub(128)?;
-            let (_, name, _) = SIGNALS.iter().find(|signal| signal.0 == number)?;
-            return Some((*name).to_owned());
+            return signal_name(split_number(code)?.0.checked_sub(128)?);
         }
     }
     None
+}
+
+fn signal_name(number: u32) -> Option<String> {
+    let (_, name, _) = SIGNALS.iter().find(|signal| signal.0 == number)?;
+    Some((*name).to_owned())
 }
 
 /// Whether a tool said that it got no more memory.

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
+use super::nvcc::{self, Addition};
 use crate::report::Severity;
 use crate::spelling::split_number;
 
@@ -28,10 +29,19 @@ pub fn read(stderr: &str) -> Vec<Message<'_>> {
     let (mut includes, mut new_includes) = (Rc::default(), Vec::new());
     // The messages since the last excerpt, as (index in `messages`, index in `lines`).
     let mut unquoted = Vec::new();
+    // The file of the message of nvcc's that is being read. An empty line ends it.
+    let mut nvcc_path = None;
     for (index, &line) in lines.iter().enumerate() {
+        let opened = nvcc::heading(line)
+            .and_then(|(.., at)| at)
+            .map(|at| at.path);
+        nvcc_path = opened.or(nvcc_path.filter(|_| !line.is_empty()));
+        let addition = |path| nvcc::addition(line, lines.get(index + 1).copied(), path);
         if is_excerpt(line) || lines.get(index + 1).is_some_and(|next| is_carets(next)) {
             join_quoted_text(&mut messages, &unquoted, &lines, index);
             unquoted.clear();
+        } else if let Some(addition) = nvcc_path.and_then(addition) {
+            add(&mut messages, addition);
         } else if let Some(includer) = line.strip_prefix("In file included from ") {
             new_includes.extend(position(includer.trim_end_matches(':')));
         } else if let Some(reference) = line.strip_prefix(">>> referenced by ") {
@@ -58,6 +68,19 @@ pub fn read(stderr: &str) -> Vec<Message<'_>> {
         }
     }
     messages
+}
+
+fn add<'a>(messages: &mut Vec<Message<'a>>, addition: Addition<'a>) {
+    match (addition, messages.last_mut()) {
+        (Addition::Text(text), Some(last)) => last.text.extend(["\n", text]),
+        (Addition::Text(_), None) => {}
+        (Addition::Context(text, position), _) => messages.push(Message {
+            severity: Severity::Note,
+            text: text.into(),
+            position: Some(position),
+            includes: Rc::default(),
+        }),
+    }
 }
 
 /// `static_assert` and `#pragma message` print the user's text, which may have lines that look
@@ -98,7 +121,7 @@ pub fn is_carets(line: &str) -> bool {
     line.bytes().all(|byte| b" ~^".contains(&byte)) && line.contains('^')
 }
 
-type Heading<'a> = (Severity, String, Option<Position<'a>>);
+pub type Heading<'a> = (Severity, String, Option<Position<'a>>);
 
 fn heading(line: &str) -> Option<Heading<'_>> {
     if line.starts_with([' ', '\t']) {
@@ -118,7 +141,9 @@ fn heading(line: &str) -> Option<Heading<'_>> {
         };
         return Some((severity, text.to_owned(), None));
     }
-    nvidia_heading(line).or_else(|| llvm_heading(line))
+    (nvcc::heading(line))
+        .or_else(|| nvidia_heading(line))
+        .or_else(|| llvm_heading(line))
 }
 
 /// `source.cu:2:7: error: text`, `clang++: warning: text` or `error: text`.
@@ -153,7 +178,7 @@ fn llvm_heading(line: &str) -> Option<Heading<'_>> {
 /// `ptxas k.s, line 17; error   : text` or `fatbinary warning : text`.
 fn nvidia_heading(line: &str) -> Option<Heading<'_>> {
     let (tool, rest) = line.split_once(' ')?;
-    if !matches!(tool, "ptxas" | "fatbinary" | "nvlink") {
+    if !matches!(tool, "ptxas" | "fatbinary" | "nvlink" | "nvcc") {
         return None;
     }
     let (before, text) = rest.split_once(" : ")?;

@@ -2,6 +2,7 @@
 
 mod failure;
 mod message;
+mod nvcc;
 #[cfg(test)]
 mod tests;
 

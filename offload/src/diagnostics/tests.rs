@@ -215,3 +215,46 @@ fn damaged_output_gives_only_places_in_the_users_files() {
         }
     }
 }
+
+#[test]
+fn nvccs_messages_land_on_their_lines() {
+    let stderr = r#"source.cu(3): warning #177-D: variable "q" was declared but never referenced
+             int q;
+                 ^
+
+Remark: The warnings can be suppressed with "-diag-suppress <warning-number>"
+
+source.cu(7): error: no instance of overloaded function "max" matches the argument list
+            argument types are: (int)
+  max(1);
+  ^
+$TOOLCHAIN/cuda/include/array(184): error: array of void is not allowed
+    _Tp __elems_[_Size];
+        ^
+          detected during:
+            instantiation of class "A" at line 9
+            instantiation of "void f()" at line 2 of util.h
+
+$TOOLCHAIN/cuda/include/array(134): error: reference to void is not allowed
+          detected during instantiation of class "B" 
+source.cu(8): here
+
+3 errors detected in the compilation of "source.cu".
+nvcc fatal   : Unknown option '-Wall'
+"#;
+    check(
+        stderr,
+        &[
+            r#"Warning [source.cu:3] variable "q" was declared but never referenced (-diag-suppress=177)"#,
+            "Error [source.cu:7] no instance of overloaded function \"max\" matches the argument list\nargument types are: (int)",
+            "Error [util.h:2] array of void is not allowed",
+            r#"Note [util.h:2] instantiation of class "A""#,
+            r#"Note [util.h:2] instantiation of "void f()""#,
+            "Error [source.cu:8] reference to void is not allowed",
+            r#"Note [source.cu:8] detected during instantiation of class "B""#,
+            "Error [] nvcc: Unknown option '-Wall'",
+        ],
+    );
+    let died = "nvcc error   : 'cicc' died due to signal 11 (Invalid memory reference)\n";
+    assert_eq!(crash(died).as_deref(), Some("SIGSEGV"));
+}

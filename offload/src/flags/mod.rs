@@ -2,15 +2,18 @@
 //!
 //! The checks here give good messages. They are no defence: that is the sandbox.
 
+mod for_nvcc;
 mod nvcc;
 mod options;
 #[cfg(test)]
 mod tests;
 mod words;
 
+pub use for_nvcc::hint as hint_for_nvcc;
 pub use nvcc::hints;
 
 use crate::limits::FLAG_BYTES;
+use crate::toolchain::Compiler;
 use options::Role;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -41,16 +44,20 @@ pub enum FlagError {
 
 /// Reads a line typed as in a shell.
 pub fn parse(line: &str) -> Result<Flags, FlagError> {
+    parse_for(Compiler::Clang, line)
+}
+
+pub fn parse_for(compiler: Compiler, line: &str) -> Result<Flags, FlagError> {
     if line.len() > FLAG_BYTES {
         return Err(FlagError::TooLong(line.len()));
     }
     let mut flags = Flags::default();
     let words = words::split(line, &mut flags.notes)?;
-    flags.take(words)
+    flags.take(compiler, words)
 }
 
 impl Flags {
-    fn take(mut self, words: Vec<String>) -> Result<Self, FlagError> {
+    fn take(mut self, compiler: Compiler, words: Vec<String>) -> Result<Self, FlagError> {
         if words.iter().any(|word| word.contains('\0')) {
             return Err(FlagError::Nul);
         }
@@ -62,14 +69,22 @@ impl Flags {
         let mut words = words.iter().filter(|word| !word.is_empty());
         while let Some(word) = words.next() {
             let flag = self.mend_dashes(word);
-            let value = options::takes_value(&flag).then(|| words.next());
+            let takes_value = match compiler {
+                Compiler::Clang => options::takes_value(&flag),
+                Compiler::Nvcc => for_nvcc::takes_value(&flag),
+            };
+            let value = takes_value.then(|| words.next());
             let value =
                 value.map(|value| value.ok_or_else(|| FlagError::MissingValue(flag.clone())));
             let value = value.transpose()?.map(|value| self.mend_dashes(value));
             let typed = value
                 .iter()
                 .fold(flag.clone(), |flag, value| flag + " " + value);
-            match options::role(&flag, value.as_deref()) {
+            let role = match compiler {
+                Compiler::Clang => options::role(&flag, value.as_deref()),
+                Compiler::Nvcc => for_nvcc::role(&flag, value.as_deref()),
+            };
+            match role {
                 Role::Pass => self.args.extend(std::iter::once(flag).chain(value)),
                 Role::Drop(reason) => dropped.add(typed, reason),
                 Role::Refuse(reason) => {
@@ -78,8 +93,7 @@ impl Flags {
                         reason,
                     });
                 }
-                Role::Archs { list, wanted } => {
-                    let mut list = list.to_owned();
+                Role::Archs { mut list, wanted } => {
                     // `--offload-arch=sm_80, sm_90`
                     while list.ends_with(',')
                         && let Some(more) = words.clone().next().filter(|w| !w.starts_with('-'))

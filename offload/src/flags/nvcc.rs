@@ -54,7 +54,8 @@ fn advice(name: &str, value: &str) -> Option<String> {
     };
     match name {
         "arch" | "gpu-architecture" | "code" | "gpu-code" | "gencode" | "generate-code" => {
-            spelled(&format!("--offload-arch={}", architectures(value)))
+            let archs = architectures(value).unwrap_or_else(|| "sm_80".into());
+            spelled(&format!("--offload-arch={archs}"))
         }
         "G" | "device-debug" => spelled("-g -O0"),
         "lineinfo" | "generate-line-info" => spelled("-gline-directives-only"),
@@ -104,7 +105,7 @@ fn advice(name: &str, value: &str) -> Option<String> {
 }
 
 /// The real architectures in `sm_80`, `compute_80` or `arch=compute_80,code=[sm_80,sm_86]`.
-fn architectures(value: &str) -> String {
+pub fn architectures(value: &str) -> Option<String> {
     let code = value.split_once("code=").map_or(value, |(_, code)| code);
     let mut archs: Vec<String> = code
         .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
@@ -112,8 +113,5 @@ fn architectures(value: &str) -> String {
         .map(|number| format!("sm_{number}"))
         .collect();
     archs.dedup();
-    if archs.is_empty() {
-        return "sm_80".to_owned();
-    }
-    archs.join(",")
+    (!archs.is_empty()).then(|| archs.join(","))
 }

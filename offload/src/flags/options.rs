@@ -1,8 +1,8 @@
 //! The few driver options that need more than passing on.
 
-pub enum Role<'a> {
+pub enum Role {
     Pass,
-    Archs { list: &'a str, wanted: bool },
+    Archs { list: String, wanted: bool },
     Drop(&'static str),
     Refuse(&'static str),
 }
@@ -32,7 +32,7 @@ const PROGRAMS: &str = "--prefix -fuse-ld --ld-path -ccc-install-dir -ccc-gcc-na
 
 const CONFIGURATION: &str = "--config --config-system-dir --config-user-dir -multi-lib-config";
 
-fn among(list: &str, name: &str) -> bool {
+pub fn among(list: &str, name: &str) -> bool {
     list.split(' ').any(|known| known == name)
 }
 
@@ -45,7 +45,7 @@ pub fn takes_value(flag: &str) -> bool {
             .any(|list| among(list, flag))
 }
 
-pub fn role<'a>(flag: &'a str, value: Option<&'a str>) -> Role<'a> {
+pub fn role(flag: &str, value: Option<&str>) -> Role {
     let (name, joined) = flag.split_once('=').unwrap_or((flag, ""));
     let argument = value.unwrap_or(joined);
     let forwarded = if name.starts_with("-X") || name == "-mllvm" {
@@ -58,7 +58,7 @@ pub fn role<'a>(flag: &'a str, value: Option<&'a str>) -> Role<'a> {
     if among(ADD_ARCHS, name) || among(REMOVE_ARCHS, name) {
         let wanted = among(ADD_ARCHS, name);
         Role::Archs {
-            list: argument,
+            list: argument.into(),
             wanted,
         }
     } else if among(OUTPUT_MODES, name) || is_output(flag) {

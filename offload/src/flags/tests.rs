@@ -143,7 +143,10 @@ fn reading_twice_changes_nothing() {
         "nvcc -O3 –g -Xclang -S -DA='x y' --offload-arch=sm_80, sm_90 -o k.s -gencode arch=sm_80";
     for flags in samples::damaged(line, 2000).filter_map(|line| parse(&line).ok()) {
         let again = Flags::default()
-            .take([&["clang".to_owned()], &flags.args[..]].concat())
+            .take(
+                Compiler::Clang,
+                [&["clang".to_owned()], &flags.args[..]].concat(),
+            )
             .unwrap();
         assert_eq!((&again.args, again.archs.len()), (&flags.args, 0));
         assert!(hints(&flags.args, line).len() <= flags.args.len());

@@ -115,7 +115,7 @@ fn detect(raw: &str) -> Syntax {
         Syntax::Gcn
     } else if raw.starts_with("\t.") && raw.contains("\t\".note.GNU-stack\"") {
         Syntax::X86
-    } else if raw.starts_with("# 1 \"") {
+    } else if raw.starts_with("# 1 \"") || raw.starts_with(preprocessed::GCC_OPENING) {
         Syntax::Cpp
     } else {
         Syntax::Text

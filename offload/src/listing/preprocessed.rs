@@ -7,6 +7,9 @@ use crate::spelling::{is_file, unescape_assembly};
 
 const KEPT_INCLUDE: &str = " /* clang -E -fkeep-system-includes */";
 
+/// gcc, which preprocesses for nvcc, prints every header whole. Those are folded here.
+pub const GCC_OPENING: &str = "# 0 \"";
+
 pub fn filter<'c>(raw: &str, context: &Context<'c>) -> Filtered<'c> {
     let mut filtered = Filtered::new(context);
     let mut shown_file = None;
@@ -27,6 +30,17 @@ pub fn filter<'c>(raw: &str, context: &Context<'c>) -> Filtered<'c> {
             continue;
         }
         let file = unescape_assembly(marked.file);
+        if raw.starts_with(GCC_OPENING) && file.starts_with('$') && !file.starts_with("$SCRATCH/") {
+            if filtered
+                .lines
+                .last()
+                .is_none_or(|line| line.role != Some(Role::Folded))
+            {
+                let line = filtered.push("// the toolchain's headers, folded".into(), None);
+                line.role = Some(Role::Folded);
+            }
+            continue;
+        }
         let is_the_drivers = file.starts_with('<');
         if !is_the_drivers {
             let is_main = is_file(&file, context.main_file);

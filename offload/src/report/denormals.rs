@@ -26,6 +26,9 @@ pub struct FunctionDenormals {
     pub descriptor: Option<DescriptorModes>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub findings: Vec<Finding>,
+    /// Whether the modes are only what its PTX shows, since the compiler has no IR to read.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub from_ptx: bool,
 }
 
 impl FunctionDenormals {

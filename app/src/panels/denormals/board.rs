@@ -132,6 +132,12 @@ pub fn find(selector: &str) -> Option<HtmlElement> {
 }
 
 impl Grid {
+    pub fn is_from_ptx(&self, id: ColumnId) -> bool {
+        let own = self.columns.iter().filter(|(column, _)| *column == id);
+        own.filter_map(|(_, rows)| rows.as_ref()?.first())
+            .any(|row| row.from_ptx)
+    }
+
     fn new(columns: Vec<(ColumnId, Functions)>) -> Self {
         let functions = columns
             .iter()

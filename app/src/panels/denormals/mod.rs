@@ -33,6 +33,13 @@ pub fn Denormals(page: Page) -> impl IntoView {
     };
     let findings = Memo::new(move |_| board.grid.read().findings.len());
     let lists_findings = move || *board.aside.read() == Some(Aside::Findings);
+    let about = move || {
+        let grid = board.grid.read();
+        match grid.columns.iter().any(|(id, _)| grid.is_from_ptx(*id)) {
+            true => "nvcc has no IR: its cells say what the PTX shows",
+            false => "after linking, before optimisation",
+        }
+    };
     let has_control = RwSignal::new(false);
 
     let aside = move || {
@@ -60,7 +67,7 @@ pub fn Denormals(page: Page) -> impl IntoView {
             on:keydown=on_key
         >
             <header>
-                <span class="about">"after linking, before optimisation"</span>
+                <span class="about">{about}</span>
                 <span class="stale-mark">"stale"</span>
                 <button
                     class="findings-switch"

@@ -2,7 +2,7 @@
 
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
-use offload::denormals::stands_out;
+use offload::denormals::{FROM_PTX, stands_out};
 use offload::report::{DenormalMode, DenormalModes, DescriptorModes, FunctionDenormals, Origin};
 use offload::request::View;
 use offload::target::Vendor;
@@ -50,7 +50,10 @@ pub fn table(board: Board) -> AnyView {
         <div class="head">
             <div class="name">"Function"</div>
             <div class="types">"Type"</div>
-            {move || columns.get().into_iter().map(|(_, it)| heading(it)).collect_view()}
+            {move || {
+                let heading = |(id, column)| heading(column, board.grid.read().is_from_ptx(id));
+                columns.get().into_iter().map(heading).collect_view()
+            }}
         </div>
     };
     view! {
@@ -121,14 +124,14 @@ fn has_descriptor(column: &ColumnInfo) -> bool {
     Vendor::of(&column.arch) == Some(Vendor::Amd)
 }
 
-fn heading(column: ColumnInfo) -> impl IntoView {
+fn heading(column: ColumnInfo, from_ptx: bool) -> impl IntoView {
     const DESCRIPTOR: &str = "The kernel descriptor's .amdhsa_float_denorm_mode_32 and _16_64";
     let descriptor = has_descriptor(&column);
     view! {
         <div class="modes" class:with-descriptor=descriptor>
             <b title=column.label.clone()>{column.label.clone()}</b>
-            <span>"output"</span>
-            <span>"input"</span>
+            <span title=from_ptx.then_some(FROM_PTX)>{if from_ptx { "PTX output" } else { "output" }}</span>
+            <span title=from_ptx.then_some(FROM_PTX)>{if from_ptx { "PTX input" } else { "input" }}</span>
             {descriptor.then(|| view! { <span title=DESCRIPTOR>"descr."</span> })}
         </div>
     }
@@ -175,9 +178,14 @@ fn cell(
                 ""
             };
             let findings = if has_findings { ", has findings" } else { "" };
+            let basis = if it.from_ptx {
+                ", as the PTX shows"
+            } else {
+                ""
+            };
             let (name, label) = (&it.function, &column.label);
             format!(
-                "{name} on {label}: f32 {}, f64 {}{differs}{findings}",
+                "{name} on {label}: f32 {}, f64 {}{basis}{differs}{findings}",
                 it.f32, it.f64
             )
         }

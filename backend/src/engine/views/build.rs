@@ -15,7 +15,7 @@ use crate::engine::Engine;
 use crate::engine::lanes::Lane;
 use crate::engine::plan::{Passes, Plan};
 use crate::engine::unit::{Output, Unit};
-use crate::toolchain::Product;
+use crate::toolchain::{Product, nvcc};
 
 #[derive(Clone)]
 pub struct VendorBuild {
@@ -61,6 +61,9 @@ impl VendorBuild {
 
     async fn missing_tool(&self) -> Result<Option<String>> {
         let driver = &self.plan.driver;
+        if driver.is_nvcc() {
+            return Ok(nvcc::lacks::output_mode(self.plan.output).map(String::from));
+        }
         if driver.can_always_build() || self.passes.archs.is_empty() {
             return Ok(None);
         }
@@ -70,7 +73,8 @@ impl VendorBuild {
 
     pub async fn built(&self) -> Result<Arc<Built>> {
         let wants_jobs = self.plan.views.contains(&View::Jobs);
-        let key = (self.unit(), &self.left_out, wants_jobs);
+        // nvcc's command does not tell apart the modes that it lacks.
+        let key = (self.unit(), self.plan.output, &self.left_out, wants_jobs);
         self.engine
             .runner
             .memo

@@ -75,8 +75,8 @@ impl Column {
     pub(super) async fn device_passes(engine: &Engine, plan: &Plan, arch: &str) -> Result<Passes> {
         let vendor = plan.vendor(arch);
         let libraries = match plan.driver.toolchain.manifest.lacks(vendor) {
-            Some(_) => Vec::new(),
-            None => engine.libraries(plan, arch).await?,
+            None if !plan.driver.is_nvcc() => engine.libraries(plan, arch).await?,
+            _ => Vec::new(),
         };
         Ok(plan.passes(vendor, vec![arch.into()], libraries))
     }
@@ -184,6 +184,9 @@ impl Column {
         let this = self.clone();
         let work = match view {
             View::Ir | View::LinkedIr | View::Preprocessed => this.stage(view).boxed(),
+            View::Denormals | View::Trails if self.plan.driver.is_nvcc() => {
+                this.modes_from_ptx(view).boxed()
+            }
             View::Denormals => this.denormals().boxed(),
             View::Trails => this.trails().boxed(),
             View::Machine => this.machine().boxed(),
@@ -247,7 +250,10 @@ async fn compile(
         let demangled = engine.runner.demangle(&unit.driver, &output.stdout).await?;
         off_thread(move || {
             target.run = engine.report(&unit, &output);
-            target.hints = flags::hints(&plan.flags, &output.stderr);
+            target.hints = match plan.driver.is_nvcc() {
+                true => Vec::from_iter(flags::hint_for_nvcc(&output.stderr)),
+                false => flags::hints(&plan.flags, &output.stderr),
+            };
             target.hints.extend(crate::toolchain::pairing::hint(
                 &plan.driver.toolchain,
                 &output.stderr,
@@ -270,6 +276,7 @@ async fn compile(
 /// Why the compile cannot start.
 fn obstacle(plan: &Plan, passes: &Passes) -> Option<String> {
     let advice = plan.driver.toolchain.manifest.lacks(passes.vendor);
+    let advice = advice.or_else(|| super::nvcc::obstacle(plan, passes));
     advice.map(String::from).or_else(|| {
         let failed = passes.libraries.iter().find(|it| it.bytes().is_none())?;
         let file = failed.step.library_file()?;

@@ -98,6 +98,10 @@ impl Engine {
         let driver = check::driver(toolchain, &self.drivers)?;
         let file = format!("entry.{}", kind.extension());
         let (run, text) = if let Some(command) = driver.disassembler(kind, &file) {
+            let tool = command[0].rsplit('/').next().unwrap_or_default();
+            if !driver.has_tool(tool) {
+                return Err(Refusal::Invalid(driver.no_such(&[tool])).into());
+            }
             let shown = driver.show(&command);
             let output = self
                 .runner

@@ -116,6 +116,7 @@ impl Column {
     fn has_line_labels(&self) -> bool {
         let is_own = self.plan.flags.iter().any(|flag| flag.starts_with("-g"));
         self.passes.vendor == Vendor::Nvidia
+            && !self.plan.driver.is_nvcc()
             && !is_own
             && !self.assembly().stdout.contains("\t.section\t.debug_info")
     }

@@ -5,6 +5,7 @@ mod column;
 mod denormals;
 mod entry;
 mod machine;
+mod nvcc;
 mod remarks;
 mod resources;
 mod sides;

@@ -100,7 +100,7 @@ impl Test {
             let rows = target
                 .denormals
                 .iter()
-                .filter(|row| symbols.contains(&*row.symbol));
+                .filter(|row| !row.from_ptx && symbols.contains(&*row.symbol));
             let checked: Vec<_> = rows
                 .filter_map(|row| Some((row, checks::of_modes(row)?)))
                 .collect();

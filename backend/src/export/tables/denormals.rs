@@ -80,6 +80,13 @@ pub fn table(sheet: &Sheet) -> Table {
     for ((function, message), labels) in gather(findings) {
         table.note(Tone::Alarm, format!("`{function}` on {labels}: {message}"));
     }
+    let from_ptx = columns
+        .iter()
+        .zip(&functions)
+        .filter(|(_, rows)| rows.iter().any(|it| it.from_ptx));
+    for (note, labels) in gather(from_ptx.map(|(it, _)| (denormals::FROM_PTX, it.label.as_str()))) {
+        table.note(Tone::Plain, format!("{labels}: {note}"));
+    }
     if shown.len() < all.len() {
         let folded = count(all.len() - shown.len(), "function is", "functions are");
         table.note(

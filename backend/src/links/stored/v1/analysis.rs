@@ -49,6 +49,8 @@ records! {
         f64: DenormalModes,
         descriptor: Option<DescriptorModes>,
         findings: Vec<Finding>,
+        #[serde(default)]
+        from_ptx: bool,
     }
     DenormalModes { output: DenormalMode, input: DenormalMode }
     DescriptorModes { mode_32: u8, mode_16_64: u8 }
