@@ -7,10 +7,13 @@ mod resources;
 mod sides;
 
 use leptos::prelude::*;
+use offload::request::View;
 use offload::scene::Panel;
+use offload::target::HOST;
 
 use self::bundles::Bundles;
 use self::denormals::Denormals;
+use crate::notices::not_stored;
 use crate::state::Page;
 use crate::widgets::{Edge, Splitter, Toggle};
 
@@ -52,7 +55,23 @@ fn Tables(page: Page) -> impl IntoView {
         let pressed = Signal::derive(move || open.get() == this);
         view! { <Toggle label pressed on_press=move || page.workspace.write().table = this /> }
     };
+    let lacking = page.result(move |results| {
+        let view = match open.get() {
+            Panel::Resources => View::Resources,
+            Panel::Sides => View::Sides,
+            _ => View::Denormals,
+        };
+        let mut targets = results
+            .targets
+            .iter()
+            .filter(|it| it.arch != HOST)
+            .peekable();
+        targets.peek().is_some() && targets.all(|it| it.lacks(view))
+    });
     let body = move || {
+        if lacking.get() {
+            return Some(not_stored(page));
+        }
         let open = open.get();
         let (_, _, body) = TABLES.iter().find(|it| it.0 == open)?;
         Some(untrack(|| body(page)))

@@ -87,9 +87,14 @@ fn columns_menus_and_dialogs_pass_the_audit() {
     audit.check_opened_by(".examples > button", ".examples li");
     audit.check_opened_by(".shortcuts-button", ".shortcuts[open]");
 
+    audit.check_opened_by(".tools .functions > button", ".functions li");
+    audit.check_opened_by(".tools .settings", ".listing-menu");
+
     audit.page.click("[aria-label='Close gfx1100']");
     audit.page.click_button(&column("sm_80"), "SASS");
     audit.page.click_button(&column("gfx90a"), "IR");
+    audit.page.click_button(&column("gfx90a"), "Find");
+    audit.page.fill(".find input", "store");
     audit.page.open_options("gfx90a");
     audit.page.click_button(".options", "Add a baseline");
     audit
@@ -111,6 +116,9 @@ fn columns_menus_and_dialogs_pass_the_audit() {
 fn panels_pass_the_audit_on_a_desktop_and_on_a_phone() {
     let mut audit = Audit::start();
     audit.page.click("[aria-label='Close gfx1100']");
+    audit.page.click(".denormals .mode-switch");
+    audit.check(".denormals select");
+    audit.check_opened_by("button.modes", ".trail");
     let tables = audit.page.text(".tables > .tabs button");
     for table in tables.lines() {
         audit.page.click_button(".tables > .tabs", table);
@@ -161,6 +169,13 @@ fn sharing_and_a_links_pages_pass_the_audit() {
     let url = url.as_str().unwrap();
     Browser::open(&audit.page, url);
     audit.check(".link-banner");
+    audit.page.click_button(".column", "SASS");
+    audit.page.click_button(".tables > .tabs", "Host/device");
+    audit.check(".tables .not-stored");
+    let counts = "[$$('.not-stored').length, requests.length]";
+    assert_eq!(audit.page.eval(counts), json!([2, 0]));
+    audit.page.click_button(".not-stored", "Compile it");
+    audit.check(".column .line");
     Browser::open(&audit.page, &format!("{url}/embed"));
     let found = audit.page.eval(VIOLATIONS);
     assert_eq!(found, json!([]));

@@ -119,6 +119,7 @@ fn a_library_is_summarised_and_judged_and_a_damaged_file_says_where() {
     assert_eq!(page.eval(archs), json!(["sm_90"]));
 
     page.click_button(".bundles", "Will it load?");
+    page.wait_for("$('[data-verdict]')");
     let a100 = "[data-vendor=NVIDIA] tbody tr:first-child";
     assert_eq!(
         page.text(&format!("{a100} td:nth-child(2) p")),

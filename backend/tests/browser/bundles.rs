@@ -154,6 +154,7 @@ fn verdicts(page: &Page) -> Value {
 fn devices_are_chosen_pasted_and_removed_and_each_gets_a_verdict() {
     let page = Page::open();
     page.click_button(".bundles", "Will it load?");
+    page.wait_for("$('[data-verdict]')");
     assert_eq!(
         verdicts(&page),
         "sm_80=loads sm_89=loads sm_90=fails gfx90a=loads gfx942=fails gfx1100=loads"
