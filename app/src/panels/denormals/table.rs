@@ -203,7 +203,7 @@ fn cell(
             data-arch=column.arch.clone()
             data-place=format!("{},{}", place.row, place.column)
             data-state=move || age.get().name()
-            aria-label=label
+            title=label
             aria-disabled=function.is_none().then_some("true")
             aria-pressed=move || (selected.get() == Some(place)).to_string()
             tabindex=move || if is_stop(board, place) { "0" } else { "-1" }
