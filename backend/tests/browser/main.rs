@@ -27,6 +27,7 @@ mod navigation;
 mod opening;
 mod page;
 mod panels;
+mod resources;
 mod saved_work;
 mod sides;
 mod tabs;

@@ -88,10 +88,7 @@ fn the_instructions_are_those_of_the_plain_drivers_object() {
         (&["sm_90", "gfx942"], "-O0"),
         (&["sm_86"], "-O1 -Xcuda-ptxas -O0"),
         (&["sm_80"], "-O2 -Xcuda-ptxas -maxrregcount=24 -fgpu-rdc"),
-        (
-            &["gfx1030"],
-            "-O2 -mwavefrontsize64 -mcode-object-version=5",
-        ),
+        (&["gfx1030"], "-O2 -mcumode -mcode-object-version=5"),
     ] {
         for target in targets(&server, request(KERNELS, archs, flags, &["asm", "machine"])) {
             let (tool, mark) = match target.vendor {
@@ -103,7 +100,7 @@ fn the_instructions_are_those_of_the_plain_drivers_object() {
             let [plain, shown] = [&plain, &machine(&target).raw].map(|dump| {
                 let lines = dump.lines().filter(|line| line.contains(mark));
                 // ptxas numbers a relocatable shared variable by its line in the PTX.
-                Vec::from_iter(lines.map(|line| match line.contains("`($___Z") {
+                Vec::from_iter(lines.map(|line| match line.contains("$___Z") {
                     true => line.rsplit_once("__").unwrap().0,
                     false => line,
                 }))

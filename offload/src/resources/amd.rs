@@ -7,7 +7,7 @@ use memchr::memmem;
 use super::mix::Counter;
 use super::occupancy::amd::{Needs, Processor};
 use crate::glossary::InstructionSet;
-use crate::report::{InstructionClass, Mix, Resources, Spills};
+use crate::report::{InstructionClass, Limiter, Mix, Resources, Spills};
 use crate::spelling::split_word;
 
 /// By symbol. The metadata stays numeric where the comments turn into expressions.
@@ -116,10 +116,19 @@ fn add_comments(resources: &mut Resources, comments: &str, processor: &str, is_p
             "The compiler gives {waves} waves per SIMD, but the limits of {processor} are unknown."
         )),
     }
-    if needs.registers > resources.registers.max(1) {
+    let Some(occupancy) = &mut resources.occupancy else {
+        return;
+    };
+    if needs.registers <= resources.registers.max(1) {
+        return;
+    }
+    // The compiler reserves the registers that other limits leave idle.
+    if occupancy.limits.contains(&Limiter::SharedMemory) {
+        occupancy.limits.retain(|it| *it != Limiter::Registers);
+    } else {
         resources.caveats.push(format!(
-            "The compiler reserves {} VGPRs, to hold the waves to what shared memory, the block \
-             size or amdgpu_waves_per_eu allows.",
+            "The compiler reserves {} VGPRs, to hold the waves to what the block size or \
+             amdgpu_waves_per_eu allows.",
             needs.registers
         ));
     }
