@@ -123,6 +123,8 @@ need_test_tools() {
     have chromium || missing+=(chromium)
     have chromedriver || missing+=(chromium-driver)
     have shellcheck || missing+=(shellcheck)
+    # Stands for a build of the user's own.
+    [[ -x /usr/lib/llvm-19/bin/clang ]] || missing+=(clang-19)
     if ((${#missing[@]})); then
         apt_install "${missing[@]}" ||
             fail "The tests need ${missing[*]} (Debian's package names). Install that, then run this again."

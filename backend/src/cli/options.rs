@@ -38,6 +38,14 @@ pub struct EngineOptions {
     waiting: usize,
 }
 
+impl Default for EngineOptions {
+    fn default() -> Self {
+        let command = <Self as clap::Args>::augment_args(clap::Command::new(""));
+        clap::FromArgMatches::from_arg_matches(&command.get_matches_from([""]))
+            .expect("each option has a default")
+    }
+}
+
 impl EngineOptions {
     /// Installs the default toolchain first, if need be.
     pub fn engine(&self, cache: &Path, lifetime: Lifetime) -> Result<Arc<Engine>> {

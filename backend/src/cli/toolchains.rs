@@ -6,6 +6,8 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 
+use super::options::EngineOptions;
+use crate::engine::Lifetime;
 use crate::install::{self, Existing, Mirrors, Sources, catalogue};
 use crate::toolchain::{Toolchain, bridge};
 
@@ -57,6 +59,7 @@ enum Action {
 }
 
 pub fn run(args: Args, cache: &Path) -> Result<ExitCode> {
+    let installs = matches!(args.action, Action::Install { .. } | Action::Add { .. });
     match args.action {
         Action::List => list(cache),
         Action::Install { id, sources, force } => {
@@ -78,6 +81,11 @@ pub fn run(args: Args, cache: &Path) -> Result<ExitCode> {
         }
         Action::Env { id } => env(cache, &install::installed_id(cache, &id)?),
     }?;
+    // The answers are kept, so no page has to wait for them.
+    if installs && install::root(cache, catalogue::DEFAULT).exists() {
+        let engine = EngineOptions::default().engine(cache, Lifetime::Command)?;
+        crate::block_on(engine.toolchains())?;
+    }
     Ok(ExitCode::SUCCESS)
 }
 

@@ -17,13 +17,13 @@ pub struct Case {
     pub source: String,
     pub archs: Vec<String>,
     pub flags: String,
-    expect: Vec<Expected>,
+    pub expect: Vec<Expected>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct Expected {
-    arch: String,
+pub struct Expected {
+    pub arch: String,
     ok: bool,
     /// In the raw output under `-g0`.
     asm_has: Vec<String>,
@@ -38,6 +38,17 @@ struct Expected {
     kernels: Option<Vec<String>>,
     /// The output mode, by function.
     denormal_f32: BTreeMap<String, DenormalMode>,
+}
+
+impl Case {
+    /// Those that its expectations are about.
+    pub fn views(&self) -> Vec<View> {
+        let wants_modes = self.expect.iter().any(|it| !it.denormal_f32.is_empty());
+        [View::Asm]
+            .into_iter()
+            .chain(wants_modes.then_some(View::Denormals))
+            .collect()
+    }
 }
 
 pub fn all() -> Vec<Case> {
@@ -61,7 +72,7 @@ pub struct Compiled {
 
 pub static COMPILED: LazyLock<Vec<Compiled>> = LazyLock::new(|| {
     let server = Server::plain();
-    let compile = |case: &Case, flags: &str, views: &[&str]| {
+    let compile = |case: &Case, flags: &str, views: &[View]| {
         let report = server.compile(json!({
             "language": case.language,
             "source": case.source,
@@ -71,18 +82,10 @@ pub static COMPILED: LazyLock<Vec<Compiled>> = LazyLock::new(|| {
         }));
         serde_json::from_value(report).unwrap()
     };
-    let compiled = all().into_iter().map(|case| {
-        let wants_modes = case.expect.iter().any(|e| !e.denormal_f32.is_empty());
-        let views: &[&str] = if wants_modes {
-            &["asm", "machine", "denormals"]
-        } else {
-            &["asm", "machine"]
-        };
-        Compiled {
-            report: compile(&case, &case.flags, views),
-            under_g0: compile(&case, &format!("{} -g0", case.flags), &["asm", "machine"]),
-            case,
-        }
+let compiled = all().into_iter().map(|case| Compiled {
+        report: compile(&case, &case.flags, &[case.views(), vec![View::Machine]].concat()),
+        under_g0: compile(&case, &format!("{} -g0", case.flags), &[View::Asm, View::Machine]),
+        case,
     });
     compiled.collect()
 });
@@ -103,7 +106,11 @@ fn every_case_holds() {
                 .iter()
                 .position(|arch| *arch == expected.arch)
                 .unwrap();
-            let faults = faults(expected, &report.targets[column], &under_g0.targets[column]);
+            let raw = under_g0.targets[column]
+                .asm
+                .as_ref()
+                .map_or("", |listing| &listing.raw);
+            let faults = faults(expected, &report.targets[column], raw);
             let place = format!("{} on {}", case.id, expected.arch);
             failures.extend(faults.iter().map(|fault| format!("{place}: {fault}")));
         }
@@ -111,13 +118,13 @@ fn every_case_holds() {
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
-fn faults(expected: &Expected, target: &Target, under_g0: &Target) -> Vec<String> {
+/// `raw` is the assembly without line information.
+pub fn faults(expected: &Expected, target: &Target, raw: &str) -> Vec<String> {
     let stderr = &target.run.stderr;
     if target.run.ok != expected.ok {
         return vec![format!("ok is {}\n{stderr}", target.run.ok)];
     }
     let mut faults = Vec::new();
-    let raw = under_g0.asm.as_ref().map_or("", |listing| &listing.raw);
     let listing = squeeze(&lines(target.asm.as_ref()).join("\n"));
     for (field, text, pieces, wanted) in [
         ("asm_has", raw, &expected.asm_has, true),

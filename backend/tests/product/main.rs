@@ -30,3 +30,4 @@ mod sides;
 mod stages;
 mod terminal;
 mod toolchains;
+mod versions;

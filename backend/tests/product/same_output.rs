@@ -21,7 +21,7 @@ const ALL_VIEWS: [View; 6] = [
     View::Resources,
 ];
 
-struct Pair {
+pub struct Pair {
     quick: Arc<Engine>,
     plain: Arc<Engine>,
     _prepared: TempDir,
@@ -62,6 +62,10 @@ fn comparable(report: &Report) -> String {
 impl Pair {
     fn new() -> Self {
         support::toolchain_root();
+        Self::in_cache(&support::cache())
+    }
+
+    pub fn in_cache(cache: &std::path::Path) -> Self {
         let prepared = TempDir::new().unwrap();
         let limits = Limits {
             time: std::time::Duration::from_secs(600),
@@ -69,10 +73,10 @@ impl Pair {
         };
         let engine = |fast_path| {
             Engine::new(Settings {
-                cache: support::cache(),
+                cache: cache.into(),
                 default_toolchain: catalogue::DEFAULT,
                 prepared: prepared.path().into(),
-                sandbox: Sandbox::new(&support::cache(), limits)
+                sandbox: Sandbox::new(cache, limits)
                     .unwrap()
                     .with_warden(support::BINARY.into(), true),
                 // The quick engine must compile each time that it is asked.
@@ -91,7 +95,7 @@ impl Pair {
     }
 
     /// Compares the two engines, and then lets the quick one prepare. Returns the report.
-    async fn compare(&self, request: &CompileRequest) -> Report {
+    pub async fn compare(&self, request: &CompileRequest) -> Report {
         let compile =
             |engine: &Arc<Engine>| engine::collect(engine.stream(request.clone()).unwrap());
         let report = compile(&self.quick).await.unwrap();

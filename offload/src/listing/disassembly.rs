@@ -75,7 +75,8 @@ struct Reader<'a, 'c> {
     /// The kernel that nvdisasm last announced.
     entry: &'a str,
     loc: Option<Loc<'a>>,
-    places: HashMap<Loc<'a>, Place>,
+    /// By where the `.loc` lies in the assembly.
+    places: HashMap<*const u8, Place>,
     /// Instructions that are padding unless code follows them, with their notes.
     padding: Vec<(&'a str, &'a str)>,
 }
@@ -184,7 +185,7 @@ impl<'a> Reader<'a, '_> {
         let loc = origin.map_or(self.loc, |origin| origin.loc);
         let place = loc.map_or_else(Place::default, |loc| {
             let find = || self.filtered.place(&self.locations.frames(loc));
-            *self.places.entry(loc).or_insert_with(find)
+            *self.places.entry(loc.as_ptr()).or_insert_with(find)
         });
         let mut text = self.lay_out(code);
         pad(&mut text, NOTE_COLUMN);

@@ -42,6 +42,24 @@ pub fn filter<'c>(raw: &str, context: &Context<'c>) -> Filtered<'c> {
             continue;
         }
         let is_the_drivers = file.starts_with('<');
+        let is_users = context.user_files.iter().any(|name| is_file(&file, name));
+        // A clang before 18 prints its headers whole.
+        if !is_the_drivers
+            && !is_users
+            && !is_file(&file, context.main_file)
+            && !text.ends_with(KEPT_INCLUDE)
+        {
+            if filtered
+                .lines
+                .last()
+                .is_none_or(|line| line.role != Some(Role::Folded))
+            {
+                let name = file.rsplit('/').next().unwrap_or_default();
+                let line = filtered.push(format!("// {name} and further headers, folded"), None);
+                line.role = Some(Role::Folded);
+            }
+            continue;
+        }
         if !is_the_drivers {
             let is_main = is_file(&file, context.main_file);
             let before = shown_file.replace(marked.file);

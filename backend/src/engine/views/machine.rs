@@ -126,10 +126,11 @@ impl Column {
         if ran.tool.name == "ptxas" && self.has_line_labels() {
             shown = format!("{DROP_LINE_LABELS} && {shown}");
         }
-        Step {
-            name: ran.tool.name.into(),
-            run: (ran.output).report(shown, &[], &self.engine.runner.sandbox.limits),
-        }
+        let mut run = (ran.output).report(shown, &[], &self.engine.runner.sandbox.limits);
+        let hint = crate::toolchain::pairing::hint(&self.plan.driver.toolchain, &run.stderr);
+        run.diagnostics.extend(hint.map(crate::engine::unit::error));
+        let name = ran.tool.name.into();
+        Step { name, run }
     }
 }
 

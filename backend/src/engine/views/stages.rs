@@ -17,12 +17,19 @@ impl Column {
             View::LinkedIr => (Product::LinkedIr, Content::LinkedIr),
             _ => (Product::Ir, Content::Ir),
         };
-        let unit = self.unit(product);
+        let mut unit = self.unit(product);
         let may_be_quick = self.target().run.path == CompilePath::Preamble;
-        let output = self
+        let mut output = self
             .engine
             .output(&unit, Lane::Detail, may_be_quick)
             .await?;
+        if output
+            .stderr
+            .contains("unknown argument: '-fkeep-system-includes'")
+        {
+            unit = self.unit(Product::PreprocessedWithHeaders);
+            output = self.engine.output(&unit, Lane::Detail, false).await?;
+        }
         let demangled = self
             .engine
             .runner
