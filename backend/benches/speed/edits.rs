@@ -38,6 +38,42 @@ pub fn one_edit() {
     );
 }
 
+pub fn each_clang() {
+    let (ids, all) = (
+        ["clang-19", "clang-21", "clang-22", "clang-23"],
+        workload::ordinary(),
+    );
+    support::catalogue::install(&ids);
+    let server = Server::from_command(support::catalogue::command(), &["--no-warm-up"]);
+    for (id, workload) in ids
+        .into_iter()
+        .flat_map(|id| [(id, &all[0]), (id, &all[1])])
+    {
+        let edit = || {
+            let mut request = workload.edit();
+            request["toolchain"] = json!(id);
+            request
+        };
+        workload::warm(&server, edit);
+        let root = offload_explorer::install::root(&support::catalogue::cache(), id);
+        let times = medians(5, || {
+            pause();
+            let request = edit();
+            let (ours, mut report) = timed_compile(&server, &request);
+            let command = &mut report["targets"][0]["command"];
+            *command = json!(
+                command
+                    .as_str()
+                    .unwrap()
+                    .replace("$TOOLCHAIN", root.to_str().unwrap())
+            );
+            pause();
+            (plain_time(&request, &report), ours)
+        });
+        row(&format!("{id}, {}", workload.name), times);
+    }
+}
+
 /// What no handling of headers can save, by the compiler's own clock.
 fn back_end_time(server: &Server, workload: &Workload) -> f64 {
     let request = workload.edit();

@@ -12,6 +12,7 @@ mod edits;
 mod links;
 mod page;
 mod timing;
+mod views;
 mod workload;
 
 const SECTIONS: &[(&str, &str, fn())] = &[
@@ -29,6 +30,18 @@ const SECTIONS: &[(&str, &str, fn())] = &[
         "views",
         "an edit with all that the opening page shows",
         edits::all_views,
+    ),
+    ("each", "an edit with one further view", views::each_view),
+    (
+        "denormals",
+        "the denormal table and libraries",
+        views::denormal_table,
+    ),
+    ("clangs", "an edit on each clang", edits::each_clang),
+    (
+        "interactions",
+        "the longest task on 100,000 lines, if over 50 ms",
+        page::interactions,
     ),
     ("clients", "16 clients", edits::many_clients),
     ("cli", "`compile` on an edited source", edits::command_line),

@@ -1,5 +1,6 @@
 //! The page in Chromium.
 
+use fantoccini::key::Key;
 use serde_json::json;
 
 use crate::binaries;
@@ -34,6 +35,93 @@ fn open(server: &Server) -> Browser {
     browser
 }
 
+/// With the NVIDIA column alone, after running `script`.
+pub fn open_alone(server: &Server, script: &str) -> Browser {
+    let browser = open(server);
+    browser.click("[aria-label='Close gfx90a']");
+    browser.click("[aria-label='Close gfx1100']");
+    browser.eval(script);
+    browser
+}
+
+pub fn settle(browser: &Browser, server: &Server) {
+    browser.wait_for(SETTLED);
+    server.await_idle();
+}
+
+/// From pasting `source` to the frame after the one in which `shown` is fresh again.
+pub fn time_paste(browser: &Browser, source: &str, shown: &str) -> f64 {
+    browser.select_source();
+    browser.eval(&WATCH.replace(".column", shown));
+    browser.paste(source);
+    painted(browser)[0]
+}
+
+/// The longest task, from 50 ms up, between `act` and the moment that `done` holds.
+fn longest_task(browser: &Browser, act: impl FnOnce(), done: &str) -> f64 {
+    browser.eval("tasks.length = 0");
+    act();
+    browser.wait_for(done);
+    pause();
+    browser.eval("Math.max(0, ...tasks)").as_f64().unwrap()
+}
+
+pub fn interactions() {
+    let server = Server::with(&["--no-warm-up", "--plain", "--time-limit", "900"]);
+    let browser = open_alone(
+        &server,
+        "(window.tasks = [], new PerformanceObserver(list => tasks.push(...list.getEntries().map(it => it.duration))).observe({ type: 'longtask' }))",
+    );
+    let (browser, workload) = (&browser, workload::long_listing(100_000));
+    let edit = || paste(browser, workload.edit()["source"].as_str().unwrap());
+    let keys = |keys: String| {
+        move || {
+            browser.eval("$$('.listing').at(-1).focus()");
+            browser.press(&keys);
+        }
+    };
+    let measure =
+        |name, act: &dyn Fn(), done| figure(name, longest_task(browser, act, done), " ms");
+    let (enter, escape) = (char::from(Key::Enter), char::from(Key::Escape));
+    measure("arriving", &edit, "$('.listing').scrollHeight > 1e6");
+    measure(
+        "going to the end",
+        &keys(Key::End.to_string()),
+        "$('.line.selected')",
+    );
+    measure("the kernel menu", &keys("f".into()), "$('#choices b')");
+    measure(
+        "picking a kernel",
+        &|| browser.press(&format!("77{enter}")),
+        "text('.line.selected').includes('77')",
+    );
+    measure(
+        "opening the search",
+        &keys("/".into()),
+        "document.activeElement.matches('.find input')",
+    );
+    measure(
+        "searching",
+        &|| browser.press("fma"),
+        "text('.tally').includes(' of ')",
+    );
+    measure(
+        "a register's uses",
+        &|| (browser.press(&escape.to_string()), keys("r".into())()).1,
+        "text('.find').includes('Uses')",
+    );
+    measure(
+        "a baseline and its diff",
+        &keys(format!("{escape}b")),
+        "text('.comparison').includes('No change')",
+    );
+    measure(
+        "a diff after an edit",
+        &edit,
+        "text('.comparison').includes('+')",
+    );
+}
+
 fn paste(browser: &Browser, source: &str) {
     browser.select_source();
     browser.eval(WATCH);
@@ -64,7 +152,7 @@ pub fn keystroke() {
             .unwrap()
             .replace("y[i];\n}\n", "y[i] + 0.5f;}"),
     );
-    browser.press(&fantoccini::key::Key::Left.repeat(3));
+    browser.press(&Key::Left.repeat(3));
     let type_a_key = |key: u32| {
         browser.wait_for(SETTLED);
         server.await_idle();
@@ -96,9 +184,7 @@ pub fn long_listing() {
         "--memory-cache",
         "4096",
     ]);
-    let browser = open(&server);
-    browser.click("[aria-label='Close gfx90a']");
-    browser.click("[aria-label='Close gfx1100']");
+    let browser = open_alone(&server, "0");
     for lines in [100_000, 1_000_000] {
         let mut request = workload::long_listing(lines).edit();
         // The compiler's output is now remembered, so what follows is all but the compile.
