@@ -371,6 +371,7 @@ fn an_outside_build_runs_confined_and_a_rebuild_changes_its_identity() {
     let mut edits = 0;
     support::eventually("the fast path", || {
         edits += 1;
+        server.await_idle();
         (patched(edits)["path"] == "preamble").then_some(())
     });
     let identity = || described(&server, "mine").unwrap()["identity"].clone();
