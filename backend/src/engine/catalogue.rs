@@ -42,7 +42,7 @@ fn vendors(toolchain: &Toolchain) -> impl Iterator<Item = Vendor> {
 }
 
 /// Changes when the questions do, or [`Probed`].
-const PROBE_VERSION: u32 = 1;
+const PROBE_VERSION: u32 = 3;
 
 /// What only running the toolchain tells.
 #[derive(Default, Serialize, Deserialize)]

@@ -18,7 +18,7 @@ pub enum Fitting {
     WaveSize,
     ProcessorFamily,
     OldClang,
-    Rounding,
+    Ocml,
     NoTextureReferences,
     RsqrtSpecifier,
     CcclFolder,
@@ -49,7 +49,7 @@ const SYMPTOMS: [(&str, Fitting); 12] = [
     ("undeclared identifier 'noinline'", Fitting::OldClang),
     (
         "undeclared identifier '__ocml_floor_f64'",
-        Fitting::Rounding,
+        Fitting::Ocml,
     ),
     ("no template named 'texture'", Fitting::NoTextureReferences),
     ("_NV_RSQRT_SPECIFIER", Fitting::RsqrtSpecifier),
@@ -96,8 +96,8 @@ impl Fitting {
                 "HIP's headers need a macro for the processor's family, which this clang does not define."
             }
             Self::OldClang => "HIP's headers need a builtin and a keyword that this clang lacks.",
-            Self::Rounding => {
-                "HIP's headers call three functions that this clang no longer declares."
+            Self::Ocml => {
+                "HIP's headers call functions that this clang no longer declares."
             }
             Self::NoTextureReferences => {
                 "This clang's texture support needs a template that CUDA 12 removed, so textures are left out."
@@ -177,7 +177,7 @@ impl Driver {
                 per_family(case.archs, |family| format!("-D__GFX{family}__"))
             }
             Fitting::OldClang => words(&["-include", "$BRIDGE/fittings/old-clang.h"]),
-            Fitting::Rounding => words(&["-include", "$BRIDGE/fittings/rounding.h"]),
+            Fitting::Ocml => words(&["-include", "$BRIDGE/fittings/ocml.h"]),
             Fitting::NoTextureReferences => words(&["-D__CLANG_CUDA_TEXTURE_INTRINSICS_H__"]),
             Fitting::RsqrtSpecifier => words(&["-D_NV_RSQRT_SPECIFIER="]),
             Fitting::RandomSeed => words(&["-frandom-seed=source"]),

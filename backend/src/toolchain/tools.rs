@@ -69,12 +69,13 @@ impl Driver {
         if let Some(reason) = super::nvcc::lacks::view(view).filter(|_| self.is_nvcc()) {
             return Some(reason.into());
         }
-        let tool = match (view, vendor) {
-            (View::Machine, Vendor::Nvidia) => "nvdisasm",
-            (View::Machine, Vendor::Amd) => "llvm-objdump",
+        let mut tools = match (view, vendor) {
+            (View::Machine, Vendor::Nvidia) => vec!["nvdisasm"],
+            (View::Machine, Vendor::Amd) => vec!["lld", "llvm-objdump"],
             _ => return None,
         };
-        (!self.has_tool(tool)).then(|| self.no_such(&[tool]))
+        tools.retain(|tool| !self.has_tool(tool));
+        (!tools.is_empty()).then(|| self.no_such(&tools))
     }
 
     /// Why the toolchain cannot run `jobs`. No other toolchain's tool stands in.

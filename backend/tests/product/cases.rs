@@ -82,9 +82,17 @@ pub static COMPILED: LazyLock<Vec<Compiled>> = LazyLock::new(|| {
         }));
         serde_json::from_value(report).unwrap()
     };
-let compiled = all().into_iter().map(|case| Compiled {
-        report: compile(&case, &case.flags, &[case.views(), vec![View::Machine]].concat()),
-        under_g0: compile(&case, &format!("{} -g0", case.flags), &[View::Asm, View::Machine]),
+    let compiled = all().into_iter().map(|case| Compiled {
+        report: compile(
+            &case,
+            &case.flags,
+            &[case.views(), vec![View::Machine]].concat(),
+        ),
+        under_g0: compile(
+            &case,
+            &format!("{} -g0", case.flags),
+            &[View::Asm, View::Machine],
+        ),
         case,
     });
     compiled.collect()

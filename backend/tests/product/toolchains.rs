@@ -180,7 +180,7 @@ fn a_missing_tool_is_named_and_not_borrowed() {
         reasons,
         [&info["lacks"][0]["reason"], &info["lacks"][1]["reason"]]
     );
-    assert_eq!(reasons[0], "clang-23 has no llvm-objdump.");
+    assert_eq!(reasons[0], "clang-23 has no lld and no llvm-objdump.");
     assert_eq!(report["bundles"], json!([]));
 }
 

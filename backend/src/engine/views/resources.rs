@@ -32,6 +32,7 @@ impl Column {
             return Ok(None);
         }
         let mut tools = self.machine_tools().await?;
+        let reads_sass = reads_sass && self.plan.driver.has_tool("nvdisasm");
         tools.truncate(1 + usize::from(reads_sass));
         let mut chain = self.run_chain(tools).await?.into_iter();
         let Some(ptxas) = chain.next() else {
