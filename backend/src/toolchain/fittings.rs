@@ -47,10 +47,7 @@ const SYMPTOMS: [(&str, Fitting); 12] = [
         Fitting::OldClang,
     ),
     ("undeclared identifier 'noinline'", Fitting::OldClang),
-    (
-        "undeclared identifier '__ocml_floor_f64'",
-        Fitting::Ocml,
-    ),
+    ("undeclared identifier '__ocml_floor_f64'", Fitting::Ocml),
     ("no template named 'texture'", Fitting::NoTextureReferences),
     ("_NV_RSQRT_SPECIFIER", Fitting::RsqrtSpecifier),
     ("'cuda/std/version' file not found", Fitting::CcclFolder),
@@ -96,9 +93,7 @@ impl Fitting {
                 "HIP's headers need a macro for the processor's family, which this clang does not define."
             }
             Self::OldClang => "HIP's headers need a builtin and a keyword that this clang lacks.",
-            Self::Ocml => {
-                "HIP's headers call functions that this clang no longer declares."
-            }
+            Self::Ocml => "HIP's headers call functions that this clang no longer declares.",
             Self::NoTextureReferences => {
                 "This clang's texture support needs a template that CUDA 12 removed, so textures are left out."
             }

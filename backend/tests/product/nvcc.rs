@@ -15,12 +15,12 @@ use tempfile::TempDir;
 use crate::support::{self, Server, catalogue};
 
 const SOURCE: &str = "\
-__device__ __noinline__ float scale(float x) { return x * 3.f; }
+__device__ __noinline__ float scale(float x) { return x * 3.f; } __device__ inline void wait() { __syncthreads(); }
 namespace {
 __global__ void fill(float *v) {
   __shared__ float tile[64];
   tile[threadIdx.x] = scale(v[0]);
-  __syncthreads();
+  wait();
   v[threadIdx.x] = tile[63 - threadIdx.x] * v[1];
 }
 }
@@ -69,10 +69,14 @@ fn nvcc_gives_ptx_sass_resources_and_the_fatbin() {
     let target = &report.targets[0];
     assert!(target.run.ok, "{}", target.run.stderr);
     for (listing, instruction) in [(&target.asm, "bar.sync"), (&target.machine, "BAR.SYNC")] {
-        let mut lines = listing.as_ref().unwrap().lines.iter();
+        let listing = listing.as_ref().unwrap();
+        let mut lines = listing.lines.iter();
         let line = lines.find(|line| line.text.contains(instruction)).unwrap();
-        assert_eq!(line.source_line, Some(6), "{instruction}");
+        let chain = Vec::from_iter(listing.chain(line).map(|(_, line)| line));
+        assert_eq!(chain, [1, 6], "{instruction} is inlined");
     }
+    // The banner would make every two versions differ.
+    assert_eq!(target.asm.as_ref().unwrap().lines[0].text, ".version 8.8");
     let kernel = &target.kernels[0];
     assert!(kernel.name.ends_with("::fill"), "{}", kernel.name);
     let resources = serde_json::to_value(&kernel.resources).unwrap();
