@@ -7,7 +7,7 @@ use crate::spelling::{is_file, unescape_assembly};
 
 const KEPT_INCLUDE: &str = " /* clang -E -fkeep-system-includes */";
 
-/// gcc, which preprocesses for nvcc, prints every header whole. Those are folded here.
+/// Of the output of gcc, which preprocesses for nvcc.
 pub const GCC_OPENING: &str = "# 0 \"";
 
 pub fn filter<'c>(raw: &str, context: &Context<'c>) -> Filtered<'c> {
@@ -30,20 +30,9 @@ pub fn filter<'c>(raw: &str, context: &Context<'c>) -> Filtered<'c> {
             continue;
         }
         let file = unescape_assembly(marked.file);
-        if raw.starts_with(GCC_OPENING) && file.starts_with('$') && !file.starts_with("$SCRATCH/") {
-            if filtered
-                .lines
-                .last()
-                .is_none_or(|line| line.role != Some(Role::Folded))
-            {
-                let line = filtered.push("// the toolchain's headers, folded".into(), None);
-                line.role = Some(Role::Folded);
-            }
-            continue;
-        }
         let is_the_drivers = file.starts_with('<');
         let is_users = context.user_files.iter().any(|name| is_file(&file, name));
-        // A clang before 18 prints its headers whole.
+        // gcc, and a clang before 18, print their headers whole.
         if !is_the_drivers
             && !is_users
             && !is_file(&file, context.main_file)
