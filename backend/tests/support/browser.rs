@@ -21,7 +21,7 @@ use tokio::runtime::{self, Runtime};
 use url::Url;
 
 /// Only ends a test that would otherwise hang.
-const GIVE_UP_AFTER: Duration = Duration::from_secs(300);
+const GIVE_UP_AFTER: Duration = Duration::from_secs(120);
 
 /// Scripts get `$(selector)`, `$$(selector)` as an array, and `text(selector)` as it is shown.
 const HELPERS: &str = "const $ = s => document.querySelector(s),

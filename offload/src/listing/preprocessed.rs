@@ -7,7 +7,7 @@ use crate::spelling::{is_file, unescape_assembly};
 
 const KEPT_INCLUDE: &str = " /* clang -E -fkeep-system-includes */";
 
-/// Of the output of gcc, which preprocesses for nvcc.
+/// How the output of gcc, which preprocesses for nvcc, starts.
 pub const GCC_OPENING: &str = "# 0 \"";
 
 pub fn filter<'c>(raw: &str, context: &Context<'c>) -> Filtered<'c> {
@@ -30,25 +30,20 @@ pub fn filter<'c>(raw: &str, context: &Context<'c>) -> Filtered<'c> {
             continue;
         }
         let file = unescape_assembly(marked.file);
-        let is_the_drivers = file.starts_with('<');
-        let is_users = context.user_files.iter().any(|name| is_file(&file, name));
-        // gcc, and a clang before 18, print their headers whole.
-        if !is_the_drivers
-            && !is_users
-            && !is_file(&file, context.main_file)
-            && !text.ends_with(KEPT_INCLUDE)
+        // gcc, and a clang before 18, print every header whole.
+        if file.starts_with('$') && !file.starts_with("$SCRATCH/") && !text.ends_with(KEPT_INCLUDE)
         {
             if filtered
                 .lines
                 .last()
                 .is_none_or(|line| line.role != Some(Role::Folded))
             {
-                let name = file.rsplit('/').next().unwrap_or_default();
-                let line = filtered.push(format!("// {name} and further headers, folded"), None);
+                let line = filtered.push("// the toolchain's headers, folded".into(), None);
                 line.role = Some(Role::Folded);
             }
             continue;
         }
+        let is_the_drivers = file.starts_with('<');
         if !is_the_drivers {
             let is_main = is_file(&file, context.main_file);
             let before = shown_file.replace(marked.file);
