@@ -16,6 +16,7 @@ mod server;
 mod share;
 mod state;
 mod toolbar;
+mod versions;
 mod widgets;
 
 use leptos::prelude::*;

@@ -9,8 +9,10 @@ use crate::binary::OpenButton;
 use crate::editor::Examples;
 use crate::keyboard::Shortcuts;
 use crate::lessons::LessonsButton;
+use crate::server::refresh_toolchains;
 use crate::share::ShareButtons;
 use crate::state::{Page, Theme};
+use crate::versions::VersionsButton;
 use crate::widgets::{Toggle, language_name};
 
 #[component]
@@ -22,6 +24,7 @@ pub fn Toolbar(page: Page) -> impl IntoView {
             <h1><img src="/icon.svg" alt="" />"Offload Explorer"</h1>
             <Languages page />
             <Toolchains page />
+            <VersionsButton page />
             <label class="flags">
                 <span>"Flags"</span>
                 <input
@@ -87,6 +90,7 @@ fn Toolchains(page: Page) -> impl IntoView {
         <select
             class="toolchain"
             aria-label="Toolchain"
+            on:focus=move |_| refresh_toolchains(page)
             on:change:target=move |event| choose(event.target().value())
         >
             {options}

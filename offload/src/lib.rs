@@ -5,6 +5,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod changes;
 pub mod checks;
 pub mod container;
 
@@ -41,3 +42,4 @@ mod spelling;
 pub mod symbols;
 pub mod target;
 pub mod toolchain;
+pub mod versions;

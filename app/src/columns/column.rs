@@ -19,6 +19,7 @@ pub fn Column(of: ColumnOf, twins: Twins) -> impl IntoView {
     let aging = move || shown.get().unwrap_or(View::Asm);
     let freshness = page.result(move |results| results.view_freshness(id, aging()));
     let lacking = page.target(id, move |target| target.lacks(aging()));
+    let impossible = Memo::new(move |_| page.lack(id, shown.get()?));
     let twin_note = Memo::new(move |_| twins.note(id));
     let width = page.column_setting(id, |column| column.width);
     let resize = move |width| page.change_column(id, |column| column.width = width);
@@ -27,6 +28,9 @@ pub fn Column(of: ColumnOf, twins: Twins) -> impl IntoView {
     // Each view is built anew, so that it opens at its top.
     let body = move || match shown.get() {
         None => view! { <Log of /> }.into_any(),
+        Some(_) if impossible.read().is_some() => {
+            view! { <p class="body unavailable">{impossible.get()}</p> }.into_any()
+        }
         Some(_) if lacking.get() => not_stored(page),
         Some(view) => view! { <ColumnListing page id view /> }.into_any(),
     };

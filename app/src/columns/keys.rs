@@ -5,7 +5,7 @@ use web_sys::KeyboardEvent;
 
 use super::ColumnOf;
 use super::moving::{close, enter, step};
-use super::tabs::tabs;
+use super::tabs::{lack, tabs};
 use crate::keyboard::typed_key;
 
 pub fn handle(of: ColumnOf, options_open: RwSignal<bool>, event: &KeyboardEvent) {
@@ -33,7 +33,8 @@ pub fn handle(of: ColumnOf, options_open: RwSignal<bool>, event: &KeyboardEvent)
 }
 
 fn turn_tab(of: ColumnOf, by: isize) {
-    let tabs = tabs(of);
+    let mut tabs = tabs(of);
+    tabs.retain(|it| lack(of, it.0).is_none());
     of.page.change_column(of.id, |column| {
         let at = tabs.iter().position(|it| it.0 == column.tab).unwrap_or(0);
         column.tab = tabs[(at + tabs.len()).saturating_add_signed(by) % tabs.len()].0;

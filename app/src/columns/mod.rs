@@ -16,6 +16,7 @@ use leptos::prelude::*;
 use offload::target::{HOST, Vendor, processors, products};
 
 use self::column::Column;
+pub use self::moving::enter;
 use self::picker::Picker;
 use self::twins::Twins;
 use crate::state::{ColumnId, Page, TargetResult};

@@ -1,10 +1,13 @@
 //! Makes a column differ from the rest, and compares it with another.
 
 use leptos::prelude::*;
+use offload::toolchain::ToolchainInfo;
 
 use super::ColumnOf;
 use super::moving::{enter, step};
+use crate::server::refresh_toolchains;
 use crate::toolbar::toolchain_label;
+use crate::versions::Topic;
 use crate::widgets::{Button, Loaded, Select, Toggle, wasm_split};
 
 #[wasm_split(options, fallible)]
@@ -59,6 +62,8 @@ fn Flags(of: ColumnOf) -> impl IntoView {
 #[component]
 fn Toolchain(of: ColumnOf) -> impl IntoView {
     let ColumnOf { page, id, .. } = of;
+    refresh_toolchains(page);
+    let is_host = of.is_host();
     let choices = Memo::new(move |_| {
         let column = page.column(id);
         let inherited = if column.pinned {
@@ -68,11 +73,11 @@ fn Toolchain(of: ColumnOf) -> impl IntoView {
         };
         let mut choices = vec![(None, inherited.to_owned())];
         let installed = page.toolchains.read();
-        choices.extend(
-            installed
-                .iter()
-                .map(|it| (Some(it.id.clone()), toolchain_label(it))),
-        );
+        let label = |it: &ToolchainInfo| match is_host || it.knows(&column.arch) {
+            true => toolchain_label(it),
+            false => format!("{} (has no {})", it.id, column.arch),
+        };
+        choices.extend(installed.iter().map(|it| (Some(it.id.clone()), label(it))));
         if choices.iter().all(|it| it.0 != column.toolchain) {
             let label = match column.toolchain.as_deref().unwrap_or_default() {
                 "" => "the server's default".into(),
@@ -84,7 +89,21 @@ fn Toolchain(of: ColumnOf) -> impl IntoView {
     });
     let chosen = page.column_setting(id, |column| column.toolchain.clone());
     let choose = move |toolchain| page.change_column(id, |column| column.toolchain = toolchain);
-    view! { <span>"Toolchain"</span><div>{select("This column's toolchain", choices, chosen, choose)}</div> }
+    let sweep = move || {
+        page.focus(id);
+        page.versions.set(Some(Topic::Sweep));
+    };
+    view! {
+        <span>"Toolchain"</span>
+        <div>
+            {select("This column's toolchain", choices, chosen, choose)}
+            <Button
+                label="Sweep"
+                attr:title="Compile it with every toolchain, and find the first change"
+                on_press=sweep
+            />
+        </div>
+    }
 }
 
 #[component]

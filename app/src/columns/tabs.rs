@@ -1,6 +1,7 @@
 //! Chooses what a column shows.
 
 use leptos::prelude::*;
+use offload::request::View;
 use offload::target::Vendor;
 
 use super::ColumnOf;
@@ -39,6 +40,11 @@ pub fn tabs(of: ColumnOf) -> Vec<(Tab, &'static str, &'static str)> {
     tabs
 }
 
+/// Why the column's toolchain has nothing for the tab. Any compiler has a stage for the IR tab.
+pub fn lack(of: ColumnOf, tab: Tab) -> Option<String> {
+    (of.page.lack(of.id, View::Machine)).filter(|_| tab == Tab::Machine)
+}
+
 #[component]
 pub fn Tabs(of: ColumnOf) -> impl IntoView {
     let ColumnOf { page, id, .. } = of;
@@ -46,7 +52,10 @@ pub fn Tabs(of: ColumnOf) -> impl IntoView {
     let button = |(this, label, title): (Tab, &'static str, &'static str)| {
         let pressed = Signal::derive(move || tab.get() == this);
         let on_press = move || page.change_column(id, |column| column.tab = this);
-        view! { <Toggle label title pressed on_press /> }
+        let lack = Memo::new(move |_| lack(of, this));
+        let title = move || lack.get().unwrap_or_else(|| title.into());
+        let disabled = move || lack.read().is_some();
+        view! { <Toggle label pressed on_press attr:title=title attr:disabled=disabled /> }
     };
     let stages = move || {
         let chosen = page.column_setting(id, |column| {

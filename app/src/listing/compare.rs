@@ -104,7 +104,7 @@ fn show(viewer: Viewer, diffed: Diffed) {
 }
 
 /// `None` if it stopped being wanted on the way.
-async fn compare(
+pub async fn compare(
     old: &Listing,
     new: &Listing,
     blind: bool,

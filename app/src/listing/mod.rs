@@ -20,6 +20,7 @@ mod viewer;
 use leptos::prelude::*;
 use offload::request::View;
 
+pub use self::compare::compare;
 pub use self::mapping::{Mapping, colour_source};
 use self::tools::Tools;
 use self::viewer::Viewer;

@@ -10,6 +10,8 @@ use crate::state::{Order, OrderId, Page, Shared, Stored};
 struct Placed {
     id: OrderId,
     request: Shared<CompileRequest>,
+    /// Of its toolchain.
+    identity: Option<String>,
     stored: Option<Shared<Stored>>,
     stream: Stream,
 }
@@ -21,6 +23,7 @@ pub fn follow(page: Page) {
             return;
         }
         page.stored.track();
+        page.toolchains.track();
         let workspace = page.workspace.read();
         let mut orders = workspace.orders(&page.wants.read());
         page.results
@@ -87,15 +90,17 @@ fn thaw_if_edited(page: Page, orders: &[Order]) {
 
 fn place(page: Page, order: Order, last: Option<Placed>) -> Placed {
     let stored = stored_for(page, &order);
+    let identity = page.identity(order.request.toolchain.as_deref());
+    let is_rebuilt = |last: &Placed| last.identity.is_some() && last.identity != identity;
     let is_unchanged = |last: &Placed| {
         last.stored == stored
             && match stored {
                 Some(_) => last.request.archs == order.request.archs,
-                None => *last.request == order.request,
+                None => *last.request == order.request && !is_rebuilt(last),
             }
     };
     let stream = match last {
-        Some(last) if is_unchanged(&last) => return last,
+        Some(last) if is_unchanged(&last) => return Placed { identity, ..last },
         Some(last) => last.stream,
         None => Stream::new(page),
     };
@@ -115,6 +120,7 @@ fn place(page: Page, order: Order, last: Option<Placed>) -> Placed {
     Placed {
         id,
         request,
+        identity,
         stored,
         stream,
     }

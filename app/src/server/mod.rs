@@ -6,18 +6,22 @@ mod events;
 pub mod http;
 mod patience;
 mod stream;
+mod whole;
 
 use std::time::Duration;
 
+use leptos::ev;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use offload::toolchain::ToolchainInfo;
 
 pub use self::entries::{disassemble, entry_bytes};
+pub use self::whole::report;
 use crate::state::{Page, Trouble};
 
 pub fn connect(page: Page) {
     load_toolchains(page, 0);
+    window_event_listener(ev::focus, move |_| refresh_toolchains(page));
     Effect::new(move || open_first_columns(page));
     compiles::follow(page);
 }
@@ -27,9 +31,27 @@ fn retry_delay(failures: u32) -> Duration {
     Duration::from_millis(250 << failures.min(4))
 }
 
+async fn toolchains() -> Result<Vec<ToolchainInfo>, Trouble> {
+    http::get("/api/v1/toolchains").await
+}
+
+/// Notices those that were installed, removed or rebuilt. On failure the old list stays.
+pub fn refresh_toolchains(page: Page) {
+    if page.toolchains.read_untracked().is_empty() {
+        return;
+    }
+    spawn_local(async move {
+        if let Ok(now) = toolchains().await
+            && page.toolchains.with_untracked(|known| *known != now)
+        {
+            page.toolchains.set(now);
+        }
+    });
+}
+
 fn load_toolchains(page: Page, failures: u32) {
     spawn_local(async move {
-        match http::get::<Vec<ToolchainInfo>>("/api/v1/toolchains").await {
+        match toolchains().await {
             Ok(toolchains) => {
                 page.toolchains.set(toolchains);
                 // A stored report is shown with no request, whose answer would take this back.

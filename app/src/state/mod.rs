@@ -1,6 +1,7 @@
 //! What the page knows.
 
 mod arranging;
+mod capabilities;
 mod column;
 mod drafts;
 mod orders;
@@ -32,6 +33,7 @@ use crate::binary::Binary;
 use crate::editor::EditorHandle;
 use crate::lessons::Route;
 use crate::listing::Mapping;
+use crate::versions::Topic;
 
 /// Handed to every component that needs more than its props.
 ///
@@ -71,6 +73,8 @@ pub struct Parts {
     pub mapping: Mapping,
     pub binary: Binary,
     pub lesson: RwSignal<Route>,
+    /// Set while the dialog of versions is open.
+    pub versions: RwSignal<Option<Topic>>,
     /// Sends the requests that failed again, unchanged.
     pub retry: Trigger,
 }
@@ -136,6 +140,7 @@ impl Page {
             mapping: Mapping::default(),
             binary: Binary::default(),
             lesson: RwSignal::new(Route::of_address()),
+            versions: RwSignal::new(None),
             retry: Trigger::new(),
         })))
     }

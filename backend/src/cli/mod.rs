@@ -1,6 +1,7 @@
 //! The command line.
 
 mod compile;
+mod diff;
 mod doctor;
 mod input;
 mod inspect;
@@ -36,6 +37,8 @@ enum Command {
     Serve(serve::Args),
     /// Compile a CUDA or HIP file for several architectures
     Compile(Box<compile::Args>),
+    /// Say what changes in a file's results from one toolchain to another
+    Diff(Box<diff::Args>),
     /// List and install toolchains
     Toolchains(toolchains::Args),
     /// Say what works on this machine, and how to mend what does not
@@ -77,6 +80,7 @@ fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Serve(args) => serve::run(args, &cache()?),
         Command::Compile(args) => compile::run(*args, &cache()?),
+        Command::Diff(args) => diff::run(*args, &cache()?),
         Command::Toolchains(args) => toolchains::run(args, &cache()?),
         Command::Doctor => doctor::run(&cache()?),
         Command::Inspect(args) => inspect::run(args),

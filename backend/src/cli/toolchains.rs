@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 
 use super::options::EngineOptions;
+use super::terminal;
 use crate::engine::Lifetime;
 use crate::install::{self, Existing, Mirrors, Sources, catalogue};
 use crate::toolchain::{Toolchain, bridge};
@@ -21,6 +22,13 @@ pub struct Args {
 enum Action {
     /// Show what is installed and what can be
     List,
+    /// Say what a toolchain is, what its driver does by default, and what it lacks
+    Show {
+        #[arg(default_value = catalogue::DEFAULT)]
+        id: String,
+        #[command(flatten)]
+        options: EngineOptions,
+    },
     /// Install a toolchain, mend it, or add HIP to it
     Install {
         #[arg(default_value = catalogue::DEFAULT)]
@@ -62,6 +70,7 @@ pub fn run(args: Args, cache: &Path) -> Result<ExitCode> {
     let installs = matches!(args.action, Action::Install { .. } | Action::Add { .. });
     match args.action {
         Action::List => list(cache),
+        Action::Show { id, options } => show(cache, &id, &options),
         Action::Install { id, sources, force } => {
             let existing = if force {
                 Existing::Replace
@@ -124,6 +133,13 @@ fn list(cache: &Path) -> Result<()> {
         writeln!(io::stdout(), "{id:width$}  {state:9}  {contents}")?;
     }
     Ok(())
+}
+
+fn show(cache: &Path, id: &str, options: &EngineOptions) -> Result<()> {
+    let engine = options.engine(cache, Lifetime::Command)?;
+    let toolchain = crate::block_on(engine.toolchain(id))?;
+    let facts = offload::versions::explain(&toolchain);
+    Ok(terminal::facts(&toolchain.id, &facts)?)
 }
 
 fn env(cache: &Path, id: &str) -> Result<()> {

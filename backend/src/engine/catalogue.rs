@@ -66,6 +66,11 @@ impl Engine {
         Ok(default.into_iter().chain(others).collect())
     }
 
+    /// Fails with a [`super::Refusal`] if it is not installed.
+    pub async fn toolchain(self: &Arc<Self>, id: &str) -> Result<ToolchainInfo> {
+        self.describe(self.drivers.find(Some(id))?).await
+    }
+
     async fn describe(self: &Arc<Self>, driver: Arc<Driver>) -> Result<ToolchainInfo> {
         let probed = self.probed(driver.clone()).await?;
         let Toolchain { id, manifest, .. } = &driver.toolchain;

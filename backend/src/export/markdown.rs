@@ -1,8 +1,11 @@
 //! Markdown for a review comment.
 
+mod comparison;
+
 use offload::report::Syntax;
 use offload::scene::{Frozen, Panel, Pointer};
 
+pub use self::comparison::comparison;
 use super::columns::{self, Column};
 use super::excerpt::{self, Change, Excerpt, Extent, Row};
 use super::selection::SourceLines;
@@ -17,9 +20,14 @@ const LINES: [usize; 3] = [40, 12, 4];
 
 pub fn comment(frozen: &Frozen, link: Option<&str>) -> String {
     let columns = columns::of(frozen);
+    fitted(|lines| blocks(frozen, &columns, link, lines))
+}
+
+/// `write` gives a comment's blocks, with about so many lines in each.
+fn fitted(write: impl Fn(usize) -> Vec<String>) -> String {
     let mut blocks = Vec::new();
     for lines in LINES {
-        blocks = self::blocks(frozen, &columns, link, lines);
+        blocks = write(lines);
         if blocks.iter().map(|block| block.len() + 2).sum::<usize>() <= COMMENT_BYTES {
             break;
         }
@@ -105,20 +113,28 @@ fn blocks(frozen: &Frozen, columns: &[Column], link: Option<&str>, lines: usize)
 }
 
 fn commands(frozen: &Frozen, columns: &[Column]) -> String {
-    let mut lines = vec![r#"eval "$(offload-explorer toolchains env)""#.to_owned()];
+    const SETUP: &str = r#"eval "$(offload-explorer toolchains env)""#;
     let mut runs = Vec::new();
     for column in columns {
         let steps = column.target.steps.iter();
         let libraries = steps.filter(|step| step.library_file().is_some());
-        runs.extend(libraries.map(|step| &step.run).chain([column.run()]));
+        let own = libraries.map(|step| &step.run).chain([column.run()]);
+        runs.extend(own.map(|run| (column.layout.request, run)));
     }
     if matches!(frozen.scene.layout.pointer, Some(Pointer::Entry { .. })) {
         let builds = frozen.reports.iter().take(1).flat_map(|it| &it.builds);
-        runs.extend(builds.map(|build| &build.run));
+        runs.extend(builds.map(|build| (0, &build.run)));
     }
-    for command in runs.iter().map(|run| printable(&run.command).into_owned()) {
-        if !command.is_empty() && !lines.contains(&command) {
-            lines.push(command);
+    let (mut lines, mut written) = (Vec::new(), Vec::<(String, &str)>::new());
+    for (request, run) in runs {
+        let setup = super::naming_toolchain(SETUP, frozen, request);
+        let step = (setup, &*run.command);
+        if !run.command.is_empty() && !written.contains(&step) {
+            if written.last().is_none_or(|last| last.0 != step.0) {
+                lines.push(step.0.clone());
+            }
+            lines.push(printable(&run.command).into_owned());
+            written.push(step);
         }
     }
     fenced("sh", lines)

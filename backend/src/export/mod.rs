@@ -1,6 +1,7 @@
 //! A scene with its results, as text to take elsewhere. Runs nothing and reads no file.
 
 pub mod columns;
+pub mod comparison;
 mod excerpt;
 pub mod html;
 mod lit;
@@ -14,6 +15,7 @@ pub mod text;
 use offload::scene::Frozen;
 use serde::{Deserialize, Serialize};
 
+pub use self::markdown::comparison as comparison_comment;
 pub use self::shell::files;
 
 #[derive(
@@ -79,6 +81,17 @@ pub fn title(frozen: &Frozen) -> String {
 fn main_file(frozen: &Frozen) -> &str {
     let first = frozen.scene.requests.first();
     first.map_or("source", |request| request.main_file())
+}
+
+/// Makes each `toolchains env` in `text` name the toolchain of the request with this index.
+fn naming_toolchain(text: &str, frozen: &Frozen, request: usize) -> String {
+    // An imported link may hold any text as the ID.
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "._+-".contains(c);
+    let id = frozen.reports.get(request).map(|it| &it.toolchain);
+    match id.filter(|id| id.chars().all(is_plain)) {
+        Some(id) => text.replace("toolchains env", &format!("toolchains env {id}")),
+        None => text.into(),
+    }
 }
 
 /// Such as `clang 21.1.8, CUDA 12.9, HIP 6.4.3`.

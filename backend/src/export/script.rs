@@ -71,7 +71,7 @@ pub fn script(frozen: &Frozen, link: Option<&str>) -> String {
     )
     .ok();
     text.extend(link.map(|link| format!("# {}\n", printable(link))));
-    text += OPENING;
+    text += &super::naming_toolchain(OPENING, frozen, 0);
     text.push('\n');
     for (variable, program) in &script.needs {
         writeln!(text, "need {variable} {}", quote(program)).ok();

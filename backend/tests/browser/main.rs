@@ -32,4 +32,5 @@ mod saved_work;
 mod sides;
 mod tabs;
 mod target_ids;
+mod toolchains;
 mod wiretap;

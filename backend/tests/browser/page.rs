@@ -58,22 +58,30 @@ impl Page {
 
     /// Likewise on a server with the fast path, which only pays off over many edits.
     pub fn open_for_typing() -> Self {
-        Self::start(&[], "")
+        Self::start(Server::with, &[], "")
     }
 
     /// Likewise, with `script` run before the page's own on every load.
     pub fn open_after(script: &str) -> Self {
-        Self::start(&["--plain"], script)
+        Self::start(Server::with, &["--plain"], script)
     }
 
-    fn start(options: &[&str], script: &str) -> Self {
+    /// Likewise on a server with the toolchains in `cache`.
+    pub fn open_with(cache: &Path) -> Self {
+        let mut command = crate::support::command();
+        command.env("OFFLOAD_EXPLORER_CACHE", cache);
+        let server = |options: &[&str]| Server::from_command(command, options);
+        Self::start(server, &["--plain"], "")
+    }
+
+    fn start(server: impl FnOnce(&[&str]) -> Server, options: &[&str], script: &str) -> Self {
         let data = TempDir::new().unwrap();
         let store = ["--data-dir", data.path().to_str().unwrap()];
         // On a busy machine the builds, which run at a low priority, outlast the default limit.
         let options = [options, &store, &["--no-warm-up", "--time-limit", "300"]].concat();
         let page = Self {
             _turn: ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner),
-            server: Server::with(&options),
+            server: server(&options),
             browser: Browser::start(),
             data,
         };

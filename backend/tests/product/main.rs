@@ -9,6 +9,7 @@ mod caches;
 mod cases;
 mod cli;
 mod denormals;
+mod diff;
 mod examples;
 mod exports;
 mod folder;

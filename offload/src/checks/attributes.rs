@@ -7,8 +7,11 @@ use super::pattern::literal;
 use crate::report::{DenormalMode, DenormalModes, FunctionDenormals};
 use crate::spelling::split_number;
 
-/// In the name of both attributes.
-pub const DENORMAL: &str = "denormal-fp-math";
+/// In the name of both attributes, through LLVM 22.
+const DENORMAL: &str = "denormal-fp-math";
+/// The one attribute that replaces them.
+const FPENV: &str = "denormal_fpenv";
+pub const SPELLINGS: [&str; 2] = [DENORMAL, FPENV];
 
 /// The number and the attributes of a group's line.
 pub fn group(line: &str) -> Option<(u32, &str)> {
@@ -40,11 +43,16 @@ pub fn check_groups(checks: &mut Checks, raw: &[&str], wanted: &BTreeMap<u32, bo
             continue;
         }
         let matters = |it: &&str| it.contains(DENORMAL) || it.starts_with("\"target-cpu\"=");
-        for attribute in all.split(' ').filter(matters).chain(["}"]) {
+        // It may have spaces, and stands before those in quotes.
+        let fpenv = all
+            .find(FPENV)
+            .and_then(|at| all[at..].split_inclusive(')').next());
+        let quoted = all.split(' ').filter(matters);
+        for attribute in fpenv.into_iter().chain(quoted).chain(["}"]) {
             // They are sorted, so none can follow the processor.
             let after_processor = attribute == "}" && all.contains("\"target-cpu\"=");
-            if checks.absent.is_none() && !after_processor {
-                checks.push("CHECK-NOT", DENORMAL);
+            if checks.absent.is_empty() && !after_processor {
+                checks.push("CHECK-NOT", &["{{", &SPELLINGS.join("|"), "}}"].concat());
             }
             if !after_processor {
                 checks.push("CHECK-SAME", &literal(attribute));
@@ -53,7 +61,8 @@ pub fn check_groups(checks: &mut Checks, raw: &[&str], wanted: &BTreeMap<u32, bo
     }
 }
 
-/// For one function of the linked module, from its row alone. `None` if a mode is unknown.
+/// For one function of the linked module, from its row alone, and so in either spelling. `None` if
+/// a mode is unknown.
 pub fn of_modes(row: &FunctionDenormals) -> Option<Checks> {
     let modes = [row.f32, row.f64].map(|it| [it.output, it.input]);
     if modes.as_flattened().contains(&DenormalMode::Unknown) {
@@ -76,21 +85,32 @@ pub fn of_modes(row: &FunctionDenormals) -> Option<Checks> {
     }
     checks.push("CHECK-SAME", &reference(0, false));
     open(&mut checks, 0);
-    for (suffix, modes, implied) in [("", row.f64, ieee), ("-f32", row.f32, row.f64)] {
+    let kinds = [
+        ("", format!(r"{FPENV}\("), row.f64, ieee),
+        ("-f32", "float: ".into(), row.f32, row.f64),
+    ];
+    for (suffix, fpenv_key, modes, implied) in kinds {
         let key = format!("\"{DENORMAL}{suffix}\"=\"");
         let [output, input] = [modes.output, modes.input].map(DenormalMode::name);
-        if modes == implied {
+        let (directive, old, new) = if modes == implied {
             // It may be left out or spelt out.
             let others = DenormalMode::KNOWN.map(DenormalMode::name).into_iter();
             let others: Vec<_> = others.filter(|it| ![output, input].contains(it)).collect();
-            let pattern = [&key, "{{[^\"]*(", &others.join("|"), ")}}"].concat();
-            checks.push("CHECK-NOT", &pattern);
-        } else if output == input && is_written_in_ir {
-            let pattern = [&key, output, "{{(,", input, ")?}}\""].concat();
-            checks.push("CHECK-SAME", &pattern);
+            let others = others.join("|");
+            let new = format!("([a-z]+[|])?({others})");
+            ("CHECK-NOT", format!("[^\"]*({others})"), new)
+        } else if output == input {
+            let old = format!("{output}(,{input})?\"");
+            ("CHECK-SAME", old, format!("{output}[,)]"))
         } else {
-            checks.push("CHECK-SAME", &format!("{key}{output},{input}\""));
-        }
+            let old = format!("{output},{input}\"");
+            ("CHECK-SAME", old, format!("{output}[|]{input}[,)]"))
+        };
+        let new = new
+            .replace("preserve-", "preserve")
+            .replace("positive-", "positive");
+        let pattern = ["{{", &key, &old, "|", &fpenv_key, &new, "}}"].concat();
+        checks.push(directive, &pattern);
     }
     checks.push("CHECK-SAME", "{{[}]$}}");
     Some(checks)

@@ -22,7 +22,7 @@ pub struct Checks {
     /// Such as `CHECK-LABEL: .entry k(`. An empty one parts two functions.
     pub lines: Vec<String>,
     /// For `--implicit-check-not`.
-    pub absent: Option<&'static str>,
+    pub absent: &'static [&'static str],
 }
 
 impl Checks {
@@ -40,15 +40,15 @@ impl Checks {
 /// For the functions named in `symbols`; `None` if `listing` defines none of them.
 pub fn of_listing(listing: &Listing, symbols: &HashSet<&str>, picks: &Picks) -> Option<Checks> {
     let raw: Vec<_> = listing.raw.lines().collect();
-    let mut checks = Checks {
-        absent: match listing.syntax {
-            Syntax::Llvm => Some(attributes::DENORMAL),
-            Syntax::Ptx => Some(".ftz"),
-            _ => None,
-        }
-        .filter(|text| !listing.raw.contains(text)),
-        ..Checks::default()
+    let telltales: &[&str] = match listing.syntax {
+        Syntax::Llvm => &attributes::SPELLINGS,
+        Syntax::Ptx => &[".ftz"],
+        _ => &[],
     };
+    let mut checks = Checks::default();
+    if !telltales.iter().any(|text| listing.raw.contains(text)) {
+        checks.absent = telltales;
+    }
     // By number, which is their order in the module; `true` to have every attribute checked.
     let mut groups = BTreeMap::new();
     let bodies = bodies::find(listing, &raw).into_iter();

@@ -69,6 +69,7 @@ fn read_line<'a>(rows: &mut Rows<'a, '_>, line: &'a str, filters: Filters) {
         [b'.', ..] if split_word(code).0 == ".file" => return,
         [b'.', ..] if code.starts_with(".address_size ") && !filters.directives => return,
         [b'$', b'L', .., b':'] if at_margin => Kind::LocalLabel,
+        [b'L', .., b':'] if at_margin && is_old_debug_label(code) => Kind::LocalLabel,
         _ if at_margin => Kind::Outer,
         [b'a'..=b'z' | b'@', ..] if !code.starts_with("prototype_") && is_whole(code) => {
             Kind::Instruction
@@ -95,6 +96,12 @@ fn read_line<'a>(rows: &mut Rows<'a, '_>, line: &'a str, filters: Filters) {
         rows.end_function();
         rows.gap();
     }
+}
+
+/// clang 14 writes these without `$`. Only debug information names them.
+fn is_old_debug_label(code: &str) -> bool {
+    let stem = code.trim_end_matches(|c: char| c == ':' || c.is_ascii_digit());
+    matches!(stem, "Lfunc_begin" | "Lfunc_end" | "Ltmp")
 }
 
 /// Notes whom an instruction calls, or the label of the user's own that it branches to.

@@ -2,10 +2,11 @@
 
 use leptos::prelude::*;
 use offload::report::Build;
+use offload::request::View;
 use offload::target::Vendor;
 
 use super::tree::file_title;
-use crate::state::Page;
+use crate::state::{Page, PanelTab};
 use crate::widgets::{Problem, Problems, RunLog, Toggle, count, problems};
 
 #[component]
@@ -31,9 +32,20 @@ fn VendorBuild(page: Page, vendor: Vendor, body: AnyView) -> impl IntoView {
             .unwrap_or_default()
     });
 
+    // Another output mode may need fewer tools, and the driver lists its jobs without any.
+    let is_probed = page.setting(|it| it.output.is_default() && it.panel != Some(PanelTab::Jobs));
+    let lack = Memo::new(move |_| {
+        let toolchain = page.toolchain.read();
+        let reason = toolchain.as_ref()?.lack(View::Bundle, vendor)?;
+        (is_probed.get() && !page.frozen.get()).then(|| reason.to_owned())
+    });
+
     // This comes and goes with every typo, so it stands where it moves nothing.
     let attempted = move || build.get().is_none_or(|it| !it.archs.is_empty());
     let about = move || {
+        if let Some(reason) = lack.get() {
+            return Some(format!("not built: {reason}"));
+        }
         if page.frozen.get() && build.read().is_none() {
             return Some("not stored with the link".into());
         }
@@ -59,6 +71,7 @@ fn VendorBuild(page: Page, vendor: Vendor, body: AnyView) -> impl IntoView {
     view! {
         <div
             class="build"
+            class:lacking=move || lack.read().is_some()
             hidden=move || !page.has_column(vendor)
             data-vendor=vendor.name()
             data-state=move || freshness.get().name()

@@ -1,4 +1,4 @@
-//! What to compile, as `compile` and `share` take it.
+//! What to compile, as `compile`, `diff` and `share` take it.
 
 mod libraries;
 mod named;
@@ -37,8 +37,8 @@ pub struct Input {
     #[arg(long, ignore_case = true, value_parser = Named::<Language>::among(["cuda", "hip"]))]
     language: Option<Language>,
     /// An ID from `toolchains list`
-    #[arg(long, value_name = "ID", value_hint = ValueHint::Other)]
-    toolchain: Option<String>,
+    #[arg(long = "toolchain", value_name = "ID", value_hint = ValueHint::Other)]
+    toolchains: Vec<String>,
     /// A header that is not found by itself, such as one that a macro names
     #[arg(long = "header", value_name = "FILE", value_hint = ValueHint::FilePath)]
     headers: Vec<PathBuf>,
@@ -90,6 +90,11 @@ impl Input {
         self.file == Path::new("-")
     }
 
+    /// For a command that takes several.
+    pub fn take_toolchains(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.toolchains)
+    }
+
     /// Its `files` are all that was read beside the source.
     pub fn request(&self, default_views: &[View]) -> Result<CompileRequest> {
         self.read(default_views, &mut Vec::new())
@@ -101,6 +106,10 @@ impl Input {
         default_views: &[View],
         looked_at: &mut Vec<PathBuf>,
     ) -> Result<CompileRequest> {
+        ensure!(
+            self.toolchains.len() < 2,
+            "give one --toolchain, or compare two with `offload-explorer diff`"
+        );
         let language = self.language.map_or_else(|| self.language_by_name(), Ok)?;
         let source = if self.is_standard_input() {
             read_text(Ok(io::stdin()), "standard input")?
@@ -111,7 +120,7 @@ impl Input {
         let mut request = CompileRequest {
             filename: (!self.is_standard_input()).then(|| usable_name(&self.file)),
             archs: self.archs.clone(),
-            toolchain: self.toolchain.clone(),
+            toolchain: self.toolchains.first().cloned(),
             views: match self.views.as_slice() {
                 [] => default_views.into(),
                 views => views.into(),

@@ -2,6 +2,7 @@
 
 mod report;
 mod table;
+mod toolchains;
 
 use std::io::{self, IsTerminal, Write};
 
@@ -10,6 +11,7 @@ use anstyle::{AnsiColor, Style};
 use clap::ColorChoice;
 
 pub use self::report::{prepare_colours, report};
+pub use self::toolchains::{comparison, facts};
 use crate::export::text::printable;
 
 pub const PLAIN: Style = Style::new();

@@ -60,7 +60,7 @@ pub fn test(frozen: &Frozen, link: Option<&str>) -> Result<String, Unexportable>
         super::versions(frozen)
     );
     text.extend(link.map(|link| format!("# {}\n", printable(link))));
-    text += INSTRUCTIONS;
+    text += &super::naming_toolchain(INSTRUCTIONS, frozen, 0);
     text += &test.runs;
     text += "\n# END.\n";
     text += &test.checks;
@@ -160,10 +160,8 @@ impl Test {
     fn file_check(&mut self, name: &str, checks: Checks) -> String {
         let file = format!("{}.checks", self.name(name));
         self.checks += &format!("\n#--- {file}\n{}\n", checks.lines.join("\n"));
-        let absent = checks
-            .absent
-            .map(|it| format!(" --implicit-check-not={it}"));
-        format!("FileCheck %t/{file}{}", absent.unwrap_or_default())
+        let absent = (checks.absent.iter()).map(|it| format!(" --implicit-check-not={it}"));
+        format!("FileCheck %t/{file}{}", absent.collect::<String>())
     }
 }
 

@@ -1,6 +1,7 @@
 //! Each table once, as rows of cells, for the terminal, Markdown and HTML to render.
 
 mod builds;
+mod changes;
 mod denormals;
 
 mod remarks;
@@ -13,6 +14,7 @@ use std::hash::Hash;
 use offload::scene::{Frozen, Panel, Pointer};
 
 pub use self::builds::jobs;
+pub use self::changes::changes;
 use super::columns::{self, Column};
 
 pub struct Table {

@@ -3,10 +3,12 @@ use std::path::PathBuf;
 
 use offload::scene::{Panel, Pointer};
 use offload_explorer::export::Format;
+use offload_explorer::install;
 use serde_json::json;
 
 use super::{HOSTILE, frozen, line_with, pinned_and_diffed, render, two_kernels};
 use crate::folder::{BARE, Ended, Folder, KEYWORDS, assert_has};
+use crate::support::catalogue;
 
 const FLUSH: &str = "-fgpu-flush-denormals-to-zero";
 const LIT: &str = "build/utils/lit/lit.py";
@@ -26,11 +28,16 @@ fn llvm_tools() -> PathBuf {
 
 /// Runs `test` as its own comment says to.
 fn lit(test: &str) -> Ended {
+    lit_with(test, "")
+}
+
+/// After the shell commands in `setup`.
+fn lit_with(test: &str, setup: &str) -> Ended {
     let folder = Folder::with(&[("THIS.test", test)]);
     let instruction = test.lines().find(|line| line.contains(">lit.cfg")).unwrap();
     let tools = llvm_tools();
     let ended = folder.shell(&format!(
-        "PATH={0}/bin:$PATH; lit() {{ python3 {0}/{LIT} \"$@\"; }}; {1}",
+        "{setup} PATH={0}/bin:$PATH; lit() {{ python3 {0}/{LIT} \"$@\"; }}; {1}",
         tools.display(),
         &instruction[1..]
     ));
@@ -188,4 +195,30 @@ fn a_host_function_is_checked_with_the_libraries_of_the_devices() {
         "return 4243",
         "CHECK: expected string not found",
     );
+}
+
+#[test]
+fn a_test_of_flushing_holds_in_the_spelling_of_clang_23() {
+    catalogue::install(&["clang-23"]);
+    let source = format!("{KEYWORDS}__global__ void k(float *p) {{ *p *= 3; }}");
+    let folder = Folder::with(&[("k.hip", &source)]);
+    let run = |test: &str| {
+        let root = install::root(&catalogue::cache(), "clang-23");
+        lit_with(test, &format!("export TOOLCHAIN={};", root.display()))
+    };
+    for (view, flags, other) in [
+        ("linked-ir", FLUSH, "-O2"),
+        ("denormals", FLUSH, "-O2"),
+        ("denormals", "-fdenormal-fp-math=preserve-sign,ieee", "-O2"),
+        ("linked-ir", "-DKEEP", FLUSH),
+        ("denormals", "-DKEEP", FLUSH),
+    ] {
+        let mut command = folder.command(&format!(
+            "k.hip --plain --toolchain clang-23 --arch gfx90a --view {view} --export lit -- {BARE} {flags}"
+        ));
+        command.env("OFFLOAD_EXPLORER_CACHE", catalogue::cache());
+        let test = Ended::from(command.output().unwrap()).succeeded();
+        assert_has(&run(&test).out, &["PASS: "]);
+        assert_has(&run(&test.replace(flags, other)).out, &["FAIL: ", "CHECK"]);
+    }
 }

@@ -1,0 +1,22 @@
+//! A request that belongs to no column.
+
+use offload::event::Event;
+use offload::report::Report;
+use offload::request::CompileRequest;
+use web_sys::AbortSignal;
+
+use super::{events, http, stream};
+use crate::state::Trouble;
+
+pub async fn report(request: &CompileRequest, abort: &AbortSignal) -> Result<Report, Trouble> {
+    let body = stream::encode(request)?;
+    let mut lines = http::post("/api/v1/compile/stream", &body, abort).await?;
+    let mut pieces = Vec::new();
+    loop {
+        match events::parse(lines.next().await?).await? {
+            Event::Failed { detail } => return Err(Trouble::ServerFailed(detail)),
+            Event::Done {} => return Ok(pieces.into_iter().collect()),
+            piece => pieces.push(piece),
+        }
+    }
+}
