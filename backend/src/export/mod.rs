@@ -83,6 +83,14 @@ fn main_file(frozen: &Frozen) -> &str {
     first.map_or("source", |request| request.main_file())
 }
 
+/// The index of a request with the columns' toolchain, unless they have several.
+fn only_toolchain(frozen: &Frozen, columns: &[&columns::Column]) -> Option<usize> {
+    let id = |request: usize| &frozen.reports[request].toolchain;
+    let mut requests = columns.iter().map(|it| it.layout.request);
+    let first = requests.next().unwrap_or(0);
+    requests.all(|it| id(it) == id(first)).then_some(first)
+}
+
 /// Makes each `toolchains env` in `text` name the toolchain of the request with this index.
 fn naming_toolchain(text: &str, frozen: &Frozen, request: usize) -> String {
     // An imported link may hold any text as the ID.

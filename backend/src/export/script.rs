@@ -14,6 +14,7 @@ use super::text::{is_unprintable, printable, slug};
 use crate::toolchain::quote;
 
 const OPENING: &str = include_str!("opening.sh");
+const SWITCHING: &str = include_str!("switching.sh");
 
 /// Steps that are of use only to us: a syntax tree of many megabytes, and a run on altered files.
 const PROBES: [&str; 2] = ["sides", "skipped"];
@@ -29,6 +30,7 @@ pub fn script(frozen: &Frozen, link: Option<&str>) -> String {
     let columns = columns::of(frozen);
     let targets = columns::distinct(&columns);
     let mut script = Script::default();
+    let only_toolchain = super::only_toolchain(frozen, &targets);
     for (index, (request, report)) in frozen
         .scene
         .requests
@@ -37,6 +39,9 @@ pub fn script(frozen: &Frozen, link: Option<&str>) -> String {
         .enumerate()
     {
         let folder = shell::source_folder(index);
+        if only_toolchain.is_none() && !report.targets.is_empty() {
+            write!(script.body, "\nswitch {}", quote(&report.toolchain)).ok();
+        }
         writeln!(script.body, "\nenter {folder}").ok();
         for (name, source) in shell::files(request) {
             script.body += &write_file(name, source);
@@ -71,8 +76,12 @@ pub fn script(frozen: &Frozen, link: Option<&str>) -> String {
     )
     .ok();
     text.extend(link.map(|link| format!("# {}\n", printable(link))));
-    text += &super::naming_toolchain(OPENING, frozen, 0);
+    text += &super::naming_toolchain(OPENING, frozen, only_toolchain.unwrap_or(0));
     text.push('\n');
+    if only_toolchain.is_none() {
+        text += SWITCHING;
+        script.needs.clear();
+    }
     for (variable, program) in &script.needs {
         writeln!(text, "need {variable} {}", quote(program)).ok();
     }

@@ -44,6 +44,12 @@ pub fn test(frozen: &Frozen, link: Option<&str>) -> Result<String, Unexportable>
             "no column compiled, so there is nothing to check".into(),
         ));
     }
+    let Some(toolchain) = super::only_toolchain(frozen, &compiled) else {
+        return Err(Unexportable(
+            "a lit test runs one compiler, and these columns have several; keep those of one"
+                .into(),
+        ));
+    };
     let subject = Subject::of(frozen, &columns);
     let mut test = Test::default();
     for column in compiled {
@@ -60,7 +66,7 @@ pub fn test(frozen: &Frozen, link: Option<&str>) -> Result<String, Unexportable>
         super::versions(frozen)
     );
     text.extend(link.map(|link| format!("# {}\n", printable(link))));
-    text += &super::naming_toolchain(INSTRUCTIONS, frozen, 0);
+    text += &super::naming_toolchain(INSTRUCTIONS, frozen, toolchain);
     text += &test.runs;
     text += "\n# END.\n";
     text += &test.checks;

@@ -3,6 +3,7 @@
 mod documents;
 mod lit;
 mod script;
+mod toolchains;
 
 use offload::report::Report;
 use offload::request::CompileRequest;
@@ -26,7 +27,10 @@ fn two_kernels() -> Value {
 
 /// Scenes that the command line cannot make: several inputs, a diff, a pointer into a listing.
 fn frozen(requests: &[Value], columns: Value) -> Frozen {
-    let server = Server::plain();
+    frozen_by(&Server::plain(), requests, columns)
+}
+
+fn frozen_by(server: &Server, requests: &[Value], columns: Value) -> Frozen {
     let report = |request: &Value| -> Report {
         serde_json::from_value(server.compile(request.clone())).unwrap()
     };
