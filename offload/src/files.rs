@@ -20,7 +20,7 @@ pub enum NameError {
     NoLanguage(String),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum LibraryLanguage {
     C,
     OpenCl,

@@ -2,6 +2,9 @@
 
 use crate::spelling::{split_number, split_string};
 
+/// `#line` can give any name, and it is looked at again for each line under it.
+const LONGEST_NAME: usize = 1024;
+
 pub struct Marked<'a> {
     /// With the assembler's escapes.
     pub file: &'a str,
@@ -29,5 +32,6 @@ pub fn lines(preprocessed: &str) -> impl Iterator<Item = Marked<'_>> {
 
 pub fn marker(text: &str) -> Option<(&str, u32)> {
     let (line, rest) = split_number(text.strip_prefix("# ")?)?;
-    Some((split_string(rest.strip_prefix(" \"")?).0, line))
+    let (file, _) = split_string(rest.strip_prefix(" \"")?);
+    Some((&file[..file.floor_char_boundary(LONGEST_NAME)], line))
 }

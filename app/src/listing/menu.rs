@@ -41,11 +41,13 @@ const SCROLLING: Setting = setting!("Scroll columns together", scroll_together);
 #[wasm_split(listing_tools, fallible)]
 pub fn menu(viewer: Viewer, is_open: RwSignal<bool>) -> Loaded {
     let workspace = viewer.page.workspace;
-    let checkbox = move |Setting { label, get, set }| {
+    // A stored listing was filtered when it was stored, and compiling anew could change it.
+    let is_stored = Signal::derive(move || !viewer.page.stored.read().is_empty());
+    let checkbox = move |Setting { label, get, set }, locked: Signal<bool>| {
         let on_change = move |event| set(&mut workspace.write(), event_target_checked(&event));
         view! {
             <label>
-                <input type="checkbox" prop:checked=move || get(&workspace.read()) on:change=on_change />
+                <input type="checkbox" prop:checked=move || get(&workspace.read()) disabled=locked on:change=on_change />
                 {label}
             </label>
         }
@@ -93,9 +95,10 @@ pub fn menu(viewer: Viewer, is_open: RwSignal<bool>) -> Loaded {
             on:focusout=on_focus_out
         >
             <p>"Show in all columns"</p>
-            {FILTERS.map(checkbox)}
+            <p hidden=move || !is_stored.get()>"A link's results keep their filters. Raw shows everything."</p>
+            {FILTERS.map(|it| checkbox(it, is_stored))}
             <hr />
-            {[FOLDING, SCROLLING].map(checkbox)}
+            {[FOLDING, SCROLLING].map(|it| checkbox(it, false.into()))}
             <hr />
             <Button label="Download" on_press=on_download />
         </div>

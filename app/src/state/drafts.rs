@@ -18,7 +18,7 @@ impl Draft {
     }
 
     /// Of its text, which is what would be a loss.
-    fn fingerprint(&self) -> u64 {
+    pub(super) fn fingerprint(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
         self.source.hash(&mut hasher);
         for file in &self.files {

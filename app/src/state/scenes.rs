@@ -218,17 +218,30 @@ impl Workspace {
         }
     }
 
-    /// Makes the edited scene the user's own workspace. Their former draft is set aside.
+    /// Makes the edited scene the user's own workspace. Their former drafts are set aside.
     pub fn adopt_scene(&mut self) {
         if let Some(own) = self.own.take() {
-            let edited = std::mem::replace(&mut self.draft, own.draft);
-            self.set_draft_aside();
+            let edited = self.draft.clone();
+            // A pin may hold the only copy of its source.
+            let pinned = own
+                .columns
+                .iter()
+                .filter_map(|it| Some(it.pin.as_ref()?.draft.clone()));
+            for draft in pinned.chain([own.draft.clone()]) {
+                self.draft = draft;
+                self.set_draft_aside();
+            }
             (self.draft, self.opened) = (edited, None);
         }
     }
 
     fn set_edits_aside(&mut self) {
-        if !self.is_unedited_scene() {
+        // Changed flags alone are not worth one of the few places.
+        if self
+            .opened
+            .as_ref()
+            .is_none_or(|it| it.fingerprint() != self.draft.fingerprint())
+        {
             self.set_draft_aside();
         }
     }

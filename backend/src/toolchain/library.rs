@@ -8,7 +8,7 @@ use super::Driver;
 use super::command::{CUDA_PATH, EVERY_COMPILE, ROCM_PATH, only_for};
 use super::fittings::{Fitting, Use};
 
-#[derive(Clone)]
+#[derive(Clone, Hash)]
 pub struct Library {
     pub file: String,
     pub language: LibraryLanguage,

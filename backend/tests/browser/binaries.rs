@@ -77,6 +77,8 @@ fn nothing_of_a_file_is_sent_but_an_entry_that_the_user_uploads() {
         .collect();
     lines.sort_unstable();
     lines.dedup();
+    // The page's own code for the panel.
+    lines.retain(|it| !it.starts_with("GET /chunk_") && !it.starts_with("GET /split_"));
     let expected = ["reader.js", "reader_bg.wasm", "worker.js"];
     assert_eq!(lines, expected.map(|it| format!("GET /{it} HTTP/1.1")));
     assert!(!requests.to_lowercase().contains("content-length"));
@@ -146,6 +148,7 @@ fn a_library_is_summarised_and_judged_and_a_damaged_file_says_where() {
     );
     page.wait_for_text(".entry", "code-object");
 
-    choose_file(&page, &shop.path("k.cu"));
+    shop.write("other", b"\0neither a source nor a container");
+    choose_file(&page, &shop.path("other"));
     page.wait_for_text(".trees", "No device code found.");
 }

@@ -23,6 +23,7 @@ mod mapping;
 mod nvcc;
 mod nvcc_flags;
 mod output_modes;
+mod own_toolchains;
 mod projects;
 mod resources;
 mod same_output;

@@ -270,3 +270,39 @@ fn a_watched_project_takes_the_fast_path_unless_it_shadows_a_library_header() {
     let shadowed = watch.sees(&format!("{:#x}", 5242 + added));
     assert_eq!(assembly(&shadowed), assembly(&plain()));
 }
+
+#[test]
+fn a_source_cannot_have_a_private_file_exported() {
+    let home = tempfile::tempdir().unwrap();
+    let project = home.path().join("project");
+    std::fs::create_dir(&project).unwrap();
+    let includes = ["../notes.txt", "link.h", ".env", "../util.h", "table"]
+        .map(|name| format!("#include \"{name}\"\n"));
+    for (name, text) in [
+        ("notes.txt", "PRIVATE"),
+        ("project/.env", "PRIVATE"),
+        ("util.h", "// a header"),
+        ("project/table", "// a table"),
+        (
+            "project/k.cu",
+            &format!("#if 0\n{}#endif\n", includes.concat()),
+        ),
+    ] {
+        std::fs::write(home.path().join(name), text).unwrap();
+    }
+    std::os::unix::fs::symlink("../notes.txt", project.join("link.h")).unwrap();
+    let mut command = crate::support::command();
+    let output = command
+        .args(["compile", "k.cu", "--arch", "sm_80", "--export", "script"])
+        .current_dir(project)
+        .output()
+        .unwrap();
+    let [script, said] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
+    assert!(
+        script.contains("// a header")
+            && script.contains("// a table")
+            && !script.contains("PRIVATE"),
+        "{said}"
+    );
+    assert_eq!(said.matches("--header takes it").count(), 3, "{said}");
+}

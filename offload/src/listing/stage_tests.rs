@@ -202,3 +202,10 @@ fn damaged_stages_keep_their_functions_and_targets_within_the_listing() {
         assert!(ends.chain(targets).all(|index| index < count), "{raw}");
     }
 }
+
+#[test]
+fn a_files_name_costs_no_more_than_a_path_can() {
+    let marker = format!("# 1 \"{}\"", "é".repeat(100_000));
+    let (file, _) = crate::line_markers::marker(&marker).unwrap();
+    assert_eq!(file, "é".repeat(512));
+}

@@ -14,6 +14,10 @@ use super::search::{Role, Search, normalize, relative};
 use super::{Input, read_file};
 use crate::cli::terminal;
 
+const SOURCE_EXTENSIONS: [&str; 14] = [
+    "h", "hh", "hpp", "hxx", "cuh", "inc", "inl", "def", "tcc", "c", "cl", "cpp", "cu", "hip",
+];
+
 struct Taken {
     path: PathBuf,
     /// As the compiler spells it, with any `..`.
@@ -110,7 +114,8 @@ impl<'a> Project<'a> {
             // A source may not name just any file of the machine by its absolute path.
             for include in source::includes(&text).filter(|it| !it.name.starts_with('/')) {
                 let found = self.find(include, folder, search);
-                if let Some(path) = found.filter(|path| normalize(path) != self.main) {
+                let found = found.filter(|path| normalize(path) != self.main);
+                if let Some(path) = found.filter(|path| self.may_take(path, search)) {
                     let place = self.take(&path).with_context(|| {
                         format!(
                             "{} includes {}",
@@ -126,6 +131,41 @@ impl<'a> Project<'a> {
             }
         }
         Ok(())
+    }
+
+    /// What is taken may be shared, and a stranger's source could name any file through `..` or a
+    /// link. So one that is not named like a source must be the project's, and not hidden in it.
+    fn may_take(&self, path: &Path, search: &mut Search) -> bool {
+        let real = path.canonicalize().unwrap_or_default();
+        let extension = real.extension().unwrap_or_default().to_ascii_lowercase();
+        let shows_in = |folder: &Path| {
+            let inside = folder
+                .canonicalize()
+                .ok()
+                .and_then(|it| real.strip_prefix(it).ok());
+            inside.is_some_and(|it| {
+                it.iter()
+                    .all(|part| !part.as_encoded_bytes().starts_with(b"."))
+            })
+        };
+        let may = SOURCE_EXTENSIONS.iter().any(|it| extension == *it)
+            || self.places.contains_key(&normalize(path))
+            || shows_in(&self.top)
+            || self.main.parent().is_some_and(shows_in)
+            || search
+                .paths()
+                .iter()
+                .any(|flag| self.may_search(&flag.typed, &flag.path) && shows_in(&flag.path));
+        if !may {
+            let name = self.shown(&normalize(path));
+            terminal::say(
+                "note",
+                &format!(
+                    "{name} is included but not taken, since it is no source of this project; --header takes it"
+                ),
+            );
+        }
+        may
     }
 
     fn may_search(&self, typed: &str, path: &Path) -> bool {

@@ -198,6 +198,8 @@ impl Column {
         };
         let key = (
             self.unit(Product::Assembly),
+            // The host's command names no library, but its `sides` view has a device pass too.
+            &self.plan.libraries,
             view,
             view == View::Resources && self.plan.views.contains(&View::Machine),
             self.plan.highlight,
