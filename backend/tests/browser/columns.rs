@@ -9,7 +9,7 @@ use crate::page::{Page, column};
 fn the_picker_takes_products_target_ids_and_arrow_keys() {
     let page = Page::open();
     page.close_amd_columns();
-    assert_eq!(page.eval("$('.close').disabled"), true);
+    assert_eq!(page.eval("$('.column .close').disabled"), true);
     page.choose(".picker", "mi300x");
     // An exact name beats the A100 that contains it.
     page.choose(".picker", "A10");

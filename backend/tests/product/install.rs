@@ -47,7 +47,7 @@ fn a_folder_of_packages_gives_both_vendors_and_their_libraries() {
     let user = User::new();
     says(
         &succeeds(&mut user.command("toolchains list")),
-        &["clang-21  available", "MB"],
+        &["available  clang 21.1.8", "MB"],
     );
     says(
         &fails(&mut user.command("doctor")),
@@ -75,7 +75,7 @@ fn a_folder_of_packages_gives_both_vendors_and_their_libraries() {
     assert!(user.toolchain().join("cuda/LICENSE").is_file());
     says(
         &succeeds(&mut user.command("toolchains list")),
-        &["clang-21  installed"],
+        &["installed  clang 21.1.8"],
     );
     says(
         &succeeds(&mut user.install("CLANG-21")),
