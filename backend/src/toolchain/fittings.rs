@@ -20,13 +20,15 @@ pub enum Fitting {
     OldClang,
     Ocml,
     NoTextureReferences,
+    NoinlineMacro,
+    VariadicFunctions,
     RsqrtSpecifier,
     CcclFolder,
     /// For an nvcc that has the option.
     RandomSeed,
 }
 
-const SYMPTOMS: [(&str, Fitting); 12] = [
+const SYMPTOMS: [(&str, Fitting); 14] = [
     (
         "unsupported option '--no-default-config'",
         Fitting::OldDriver,
@@ -49,6 +51,11 @@ const SYMPTOMS: [(&str, Fitting); 12] = [
     ("undeclared identifier 'noinline'", Fitting::OldClang),
     ("undeclared identifier '__ocml_floor_f64'", Fitting::Ocml),
     ("no template named 'texture'", Fitting::NoTextureReferences),
+    ("undeclared identifier 'noinline'", Fitting::NoinlineMacro),
+    (
+        "does not support variadic functions",
+        Fitting::VariadicFunctions,
+    ),
     ("_NV_RSQRT_SPECIFIER", Fitting::RsqrtSpecifier),
     ("'cuda/std/version' file not found", Fitting::CcclFolder),
 ];
@@ -67,6 +74,8 @@ impl Fitting {
         match self {
             Self::OwnPaths | Self::OldDriver => None,
             Self::NoTextureReferences
+            | Self::NoinlineMacro
+            | Self::VariadicFunctions
             | Self::RsqrtSpecifier
             | Self::CcclFolder
             | Self::RandomSeed => Some(Vendor::Nvidia),
@@ -96,6 +105,12 @@ impl Fitting {
             Self::Ocml => "HIP's headers call functions that this clang no longer declares.",
             Self::NoTextureReferences => {
                 "This clang's texture support needs a template that CUDA 12 removed, so textures are left out."
+            }
+            Self::NoinlineMacro => {
+                "The C++ library uses a name that this clang leaves to CUDA's macro."
+            }
+            Self::VariadicFunctions => {
+                "CUB and libcu++ declare variadic device functions, which this clang refuses unless asked."
             }
             Self::RsqrtSpecifier => {
                 "This CUDA's headers need a macro that this clang does not define."
@@ -171,7 +186,10 @@ impl Driver {
             Fitting::ProcessorFamily => {
                 per_family(case.archs, |family| format!("-D__GFX{family}__"))
             }
-            Fitting::OldClang => words(&["-include", "$BRIDGE/fittings/old-clang.h"]),
+            Fitting::VariadicFunctions => words(&["-Xclang", "-fcuda-allow-variadic-functions"]),
+            Fitting::OldClang | Fitting::NoinlineMacro => {
+                words(&["-include", "$BRIDGE/fittings/old-clang.h"])
+            }
             Fitting::Ocml => words(&["-include", "$BRIDGE/fittings/ocml.h"]),
             Fitting::NoTextureReferences => words(&["-D__CLANG_CUDA_TEXTURE_INTRINSICS_H__"]),
             Fitting::RsqrtSpecifier => words(&["-D_NV_RSQRT_SPECIFIER="]),

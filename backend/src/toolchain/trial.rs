@@ -34,7 +34,9 @@ pub fn fit(cache: &Path, toolchain: &mut Toolchain, vendor: Vendor) -> Result<()
         .retain(|it| it.vendor() != Some(vendor));
     while let Some(stderr) = attempt(cache, toolchain, vendor)? {
         let fittings = &mut toolchain.manifest.fittings;
-        match Fitting::suggested_by(&stderr).find(|it| !fittings.contains(it)) {
+        match Fitting::suggested_by(&stderr)
+            .find(|it| !fittings.contains(it) && it.vendor().is_none_or(|own| own == vendor))
+        {
             Some(fitting) => fittings.push(fitting),
             None => return fail(&stderr),
         }
@@ -58,7 +60,9 @@ fn fail(stderr: &str) -> Result<()> {
 /// What the compiler said, if it failed.
 fn attempt(cache: &Path, toolchain: &Toolchain, vendor: Vendor) -> Result<Option<String>> {
     let includes = match vendor {
-        Vendor::Nvidia => "#include <cuda_runtime.h>\n#include <cuda/std/version>",
+        Vendor::Nvidia => {
+            "#include <cuda_runtime.h>\n#include <cuda/std/version>\n#include <cuda/std/type_traits>\n#include <string>"
+        }
         Vendor::Amd => "#include <hip/hip_runtime.h>",
     };
     let source = format!(

@@ -14,7 +14,8 @@ use crate::support::catalogue;
 /// Takes the place of what a case expects of the default toolchain.
 #[derive(Deserialize)]
 struct Difference {
-    case: String,
+    /// `None` for every case on that architecture.
+    case: Option<String>,
     toolchains: Vec<String>,
     expect: Expected,
 }
@@ -46,7 +47,7 @@ async fn cases_hold_on_both_paths(toolchain: &str) -> (usize, usize) {
         }
         for expected in &case.expect {
             let differing = differences.iter().find(|it| {
-                it.case == case.id
+                it.case.as_ref().is_none_or(|id| *id == case.id)
                     && it.expect.arch == expected.arch
                     && it.toolchains.iter().any(|id| id == toolchain)
             });

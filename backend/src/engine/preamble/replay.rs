@@ -14,14 +14,31 @@ use crate::toolchain::Product;
 use crate::toolchain::jobs::Jobs;
 
 /// Writes the module to a file before the first pass touches it.
-const DUMP_LINKED_IR: [&str; 6] = [
-    "-mllvm",
-    "-print-before-pass-number=1",
-    "-mllvm",
-    "-print-module-scope",
-    "-mllvm",
-    "-ir-dump-directory=.",
-];
+fn dump_linked_ir(unit: &Unit) -> [String; 6] {
+    let major = unit
+        .driver
+        .toolchain
+        .manifest
+        .clang_version
+        .split('.')
+        .next();
+    let first_pass = match major.and_then(|major| major.parse().ok()) {
+        // These print a numbered pass's module among their messages. Under -O0 the named pass does
+        // not run, so nothing is known of the output, and the plain driver answers.
+        Some(..21_u32) => "-print-before=annotation2metadata",
+        _ => "-print-before-pass-number=1",
+    };
+    [
+        "-mllvm",
+        first_pass,
+        "-mllvm",
+        "-print-module-scope",
+        "-mllvm",
+        "-ir-dump-directory=.",
+    ]
+    .map(String::from)
+}
+
 /// Options that lay messages out in ways that [`as_one_file`] does not know.
 const MESSAGE_STYLES: [&str; 4] = [
     "-fdiagnostics-",
@@ -82,7 +99,7 @@ impl<'a> Replay<'a> {
             let mut used = None;
             if is_front_end(command, unit) {
                 let header = headers.find(unit, command, &preamble.text).await?;
-                job.command = with_header(command, &header, preamble.bytes, unit.product);
+                job.command = with_header(command, &header, preamble.bytes, unit);
                 job.readable.push(header.folder.clone());
                 // The compiler can then be started before the source is known.
                 job.pipe = Some(unit.sources.main_file.clone());
@@ -170,7 +187,7 @@ fn with_header(
     command: &[String],
     header: &Header,
     preamble_bytes: usize,
-    product: Product,
+    unit: &Unit,
 ) -> Vec<String> {
     let mut command = header::without(command, |word| match word {
         // The header has these already, and the preamble may have undone them since.
@@ -181,8 +198,8 @@ fn with_header(
     });
     command.extend(header.options());
     command.push(format!("-preamble-bytes={preamble_bytes},1"));
-    if product == Product::Assembly {
-        command.extend(DUMP_LINKED_IR.map(String::from));
+    if unit.product == Product::Assembly {
+        command.extend(dump_linked_ir(unit));
     }
     command
 }
