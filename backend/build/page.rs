@@ -52,8 +52,13 @@ pub fn embed(build: &Build) -> Result<()> {
             .omit_default_module_path(false)
             .demangle(false)
             .keep_lld_exports(true)
-            .remove_name_section(true)
             .generate(&site)?;
+    }
+    for entry in fs::read_dir(&site)? {
+        let file = entry?.path();
+        if file.extension().is_some_and(|it| it == "wasm") {
+            fs::write(&file, without_custom_sections(&fs::read(&file)?)?)?;
+        }
     }
     for entry in fs::read_dir(build.workspace.join("public"))? {
         let entry = entry?;
@@ -72,6 +77,18 @@ fn split(build: &Build, app: &Path, site: &Path) -> Result<PathBuf> {
     (options.main_module, options.link_name) = ("./app.js", "./parts.js");
     wasm_split_cli_support::transform(options).map_err(|cause| anyhow!("{cause:#}"))?;
     Ok(rest)
+}
+
+/// Splitting needed the names and relocations; a browser does not.
+fn without_custom_sections(wasm: &[u8]) -> Result<Vec<u8>> {
+    let mut module = wasm_encoder::Module::new();
+    for payload in wasmparser::Parser::new(0).parse_all(wasm) {
+        if let Some((id @ 1.., range)) = payload?.as_section() {
+            let data = &wasm[range.start as usize..range.end as usize];
+            module.section(&wasm_encoder::RawSection { id, data });
+        }
+    }
+    Ok(module.finish())
 }
 
 /// Writes `editor.js` and `style.css`. Nothing is installed in the source tree.

@@ -101,7 +101,9 @@ impl Fitting {
             Self::ProcessorFamily => {
                 "HIP's headers need a macro for the processor's family, which this clang does not define."
             }
-            Self::OldClang => "HIP's headers need a builtin and a keyword that this clang lacks.",
+            Self::OldClang => {
+                "HIP's headers need a builtin and a keyword that this clang lacks, and its libraries need C++14."
+            }
             Self::Ocml => "HIP's headers call functions that this clang no longer declares.",
             Self::NoTextureReferences => {
                 "This clang's texture support needs a template that CUDA 12 removed, so textures are left out."
@@ -187,9 +189,9 @@ impl Driver {
                 per_family(case.archs, |family| format!("-D__GFX{family}__"))
             }
             Fitting::VariadicFunctions => words(&["-Xclang", "-fcuda-allow-variadic-functions"]),
-            Fitting::OldClang | Fitting::NoinlineMacro => {
-                words(&["-include", "$BRIDGE/fittings/old-clang.h"])
-            }
+            // Its HIP is C++11 unless told otherwise.
+            Fitting::OldClang => words(&["-std=c++14", "-include", "$BRIDGE/fittings/old-clang.h"]),
+            Fitting::NoinlineMacro => words(&["-include", "$BRIDGE/fittings/old-clang.h"]),
             Fitting::Ocml => words(&["-include", "$BRIDGE/fittings/ocml.h"]),
             Fitting::NoTextureReferences => words(&["-D__CLANG_CUDA_TEXTURE_INTRINSICS_H__"]),
             Fitting::RsqrtSpecifier => words(&["-D_NV_RSQRT_SPECIFIER="]),
