@@ -154,7 +154,7 @@ fn opened_sources_become_tabs_and_the_draft_is_kept() {
     for (name, bytes, cause) in [
         (
             "wide.cu",
-            &b"\xff\xfei\0n\0t\0"[..],
+            &b"i\0n\0t\0"[..],
             "wide.cu is not UTF-8 text",
         ),
         (
