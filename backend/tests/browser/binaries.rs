@@ -84,7 +84,7 @@ fn nothing_of_a_file_is_sent_but_an_entry_that_the_user_uploads() {
     assert!(!requests.to_lowercase().contains("content-length"));
 
     page.click_button(".consent", "Upload this entry and disassemble it");
-    page.wait_for_text(".entry-pane .listing", "elf64-amdgpu");
+    page.wait_for_text(".entry-pane .listing", "s_load");
     let upload = wiretap.take();
     let head = memmem::find(&upload, b"\r\n\r\n").unwrap();
     assert_eq!(upload[head + 4..], entry);
