@@ -20,7 +20,11 @@ pub fn Column(of: ColumnOf, twins: Twins) -> impl IntoView {
     let freshness = page.result(move |results| results.view_freshness(id, aging()));
     let lacking = page.target(id, move |target| target.lacks(aging()));
     let impossible = Memo::new(move |_| page.lack(id, shown.get()?));
-    let twin_note = Memo::new(move |_| twins.note(id));
+    // Twins have the same assembly. Their machine code may still differ.
+    let shows_assembly = of
+        .page
+        .column_setting(id, |column| column.tab == crate::state::Tab::Asm);
+    let twin_note = Memo::new(move |_| twins.note(id).filter(|_| shows_assembly.get()));
     let width = page.column_setting(id, |column| column.width);
     let resize = move |width| page.change_column(id, |column| column.width = width);
     let options_open = RwSignal::new(false);

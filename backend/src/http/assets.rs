@@ -33,13 +33,7 @@ fn respond(name: &str, request: &HeaderMap) -> Result<Response, Problem> {
         .iter()
         .find(|asset| asset.name == name)
         .ok_or(Problem::NotFound)?;
-    let lists = |name, item: &str| {
-        let list = request
-            .get(name)
-            .and_then(|value| value.to_str().ok())
-            .unwrap_or_default();
-        list.split(',').any(|listed| listed.trim() == item)
-    };
+    let lists = |name, item| super::compression::lists(request, name, item);
     let caching = [
         (header::ETAG, asset.etag),
         (header::CACHE_CONTROL, "no-cache"),

@@ -3,6 +3,7 @@
 mod address;
 mod api;
 mod assets;
+mod compression;
 mod exports;
 mod guard;
 mod lessons;
@@ -49,6 +50,7 @@ pub async fn serve(
         .route("/{name}", get(assets::named))
         .fallback(async || Problem::NotFound)
         .method_not_allowed_fallback(async || Problem::WrongMethod)
+        .layer(middleware::from_fn(compression::compress))
         .layer(middleware::from_fn_with_state(
             address.ip().to_canonical().is_loopback(),
             guard::check,

@@ -152,11 +152,7 @@ fn opened_sources_become_tabs_and_the_draft_is_kept() {
     assert_eq!(request["language"], "hip");
 
     for (name, bytes, cause) in [
-        (
-            "wide.cu",
-            &b"i\0n\0t\0"[..],
-            "wide.cu is not UTF-8 text",
-        ),
+        ("wide.cu", &b"i\0n\0t\0"[..], "wide.cu is not UTF-8 text"),
         (
             "huge.h",
             &vec![b' '; (2 << 20) + 1],

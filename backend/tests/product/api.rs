@@ -536,3 +536,21 @@ fn the_committed_openapi_document_is_current() {
         "run this test with UPDATE_OPENAPI=1"
     );
 }
+
+#[test]
+fn json_is_compressed_only_for_a_client_that_asks() {
+    let server = Server::plain();
+    let body = json!({"language": "cuda", "source": "__global__ void k() {}"}).to_string();
+    let send = |coding| {
+        server.send(
+            "POST",
+            "/api/v1/compile/stream",
+            &[("accept-encoding", coding)],
+            body.as_bytes(),
+        )
+    };
+    let (plain, packed) = (send("gzip"), send("br, zstd"));
+    assert!(!plain.headers.contains_key("content-encoding"));
+    assert_eq!(packed.headers["content-encoding"], "zstd");
+    assert_eq!(zstd::decode_all(&packed.body[..]).unwrap(), plain.body);
+}
