@@ -66,6 +66,8 @@ fn a_mode_that_differs_stands_out_and_its_trail_leads_to_the_listing() {
     page.click(".to-listing");
     page.wait_for_text(".column .line.flush.selected", "fma.rn.ftz.f32");
     page.wait_for_text(".trail", "nvvm-reflect-ftz is 1");
+    page.set_source("extern \"C\" __global__ void saxpy(double *p) { *p *= 3; }");
+    page.wait_for_text(".trail", "comes from -fgpu-flush-denormals-to-zero");
 }
 
 #[test]

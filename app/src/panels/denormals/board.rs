@@ -58,7 +58,15 @@ impl Board {
             aside: RwSignal::new(None),
             cursor: RwSignal::default(),
         };
-        Effect::new(move || board.follow(page.pointer.get()));
+        Effect::new(move |was_in_source: Option<bool>| {
+            let pointer = page.pointer.get();
+            let is_in_source = matches!(pointer, Some(Pointer::Source { .. }));
+            // Typing over a selection clears the pointer, and is no reason to close the trail.
+            if pointer.is_some() || was_in_source != Some(true) {
+                board.follow(pointer);
+            }
+            is_in_source
+        });
         board
     }
 
