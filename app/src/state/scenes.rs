@@ -114,6 +114,19 @@ impl Page {
         self.held.set(false);
     }
 
+    /// Tells a table of each change of the pointer. Typing over a selection clears it, but is no
+    /// reason for a table to close what it has open.
+    pub fn follow_pointer(self, follow: impl Fn(Option<Pointer>) + 'static) {
+        Effect::new(move |was_in_source: Option<bool>| {
+            let pointer = self.pointer.get();
+            let is_in_source = matches!(pointer, Some(Pointer::Source { .. }));
+            if pointer.is_some() || was_in_source != Some(true) {
+                follow(pointer);
+            }
+            is_in_source
+        });
+    }
+
     /// Goes back from an opened scene to the user's own workspace.
     pub fn leave(self) {
         self.change_workspace(Workspace::end_visit);

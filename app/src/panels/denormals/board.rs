@@ -58,15 +58,7 @@ impl Board {
             aside: RwSignal::new(None),
             cursor: RwSignal::default(),
         };
-        Effect::new(move |was_in_source: Option<bool>| {
-            let pointer = page.pointer.get();
-            let is_in_source = matches!(pointer, Some(Pointer::Source { .. }));
-            // Typing over a selection clears the pointer, and is no reason to close the trail.
-            if pointer.is_some() || was_in_source != Some(true) {
-                board.follow(pointer);
-            }
-            is_in_source
-        });
+        page.follow_pointer(move |pointer| board.follow(pointer));
         board
     }
 

@@ -120,7 +120,7 @@ impl Board {
         });
         let grid = Memo::new(move |_| Grid::new(columns.get()));
         let selected = RwSignal::new(None::<(ColumnId, String)>);
-        Effect::new(move || match page.pointer.get() {
+        page.follow_pointer(move |pointer| match pointer {
             Some(Pointer::Cell {
                 table: Panel::Resources,
                 column,
