@@ -1,20 +1,15 @@
 //! A diff against the listing that another column shows.
 
-use js_sys::{Date, Promise};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use offload::diff::{Comparison, Diff};
 use offload::report::Listing;
-use wasm_bindgen_futures::JsFuture;
 
 use super::find::symbol;
 use super::sheet::Diffed;
 use super::viewer::Viewer;
 use crate::state::ColumnId;
-use crate::widgets::{Loaded, Toggle, grouped, wasm_split};
-
-/// The page gets a turn after this much work.
-const SLICE_MS: f64 = 12.0;
+use crate::widgets::{Loaded, Slice, Toggle, grouped, wasm_split};
 
 #[wasm_split(listing_tools, fallible)]
 pub fn bar(viewer: Viewer, other: ColumnId) -> Loaded {
@@ -111,14 +106,12 @@ pub async fn compare(
     is_wanted: impl Fn() -> bool,
 ) -> Option<Diff> {
     let mut comparison = Comparison::new(old, new, blind);
-    let mut started = Date::now();
-    while comparison.step() {
-        if Date::now() - started > SLICE_MS {
-            let turn =
-                Promise::new(&mut |resume, _| _ = window().set_timeout_with_callback(&resume));
-            JsFuture::from(turn).await.ok().filter(|_| is_wanted())?;
-            started = Date::now();
-        }
+    let mut slice = Slice::start();
+    // Not in the task that brought the listing.
+    slice.end().await;
+    while is_wanted() && comparison.step() {
+        slice.end_if_due().await;
     }
+    slice.end().await;
     is_wanted().then(|| comparison.into_diff())
 }

@@ -7,24 +7,40 @@ use web_sys::KeyboardEvent;
 use super::after_each;
 use super::seeking::Sought;
 use super::viewer::Viewer;
-use crate::widgets::{Loaded, Text, grouped, wasm_split};
+use crate::widgets::{Loaded, Slice, Text, grouped, wasm_split};
+
+const LINES_BETWEEN_CLOCKS: usize = 1024;
 
 #[wasm_split(listing_tools, fallible)]
 pub fn bar(viewer: Viewer) -> Loaded {
     let text = Memo::new(move |_| viewer.sheet.read().text.clone());
+    let latest = StoredValue::new(0_u32);
     Effect::new(move |searched: Option<Text>| {
+        *latest.write_value() += 1;
         let (text, sought) = (text.get(), viewer.sought.get());
         let is_register = matches!(sought, Some(Sought::Register(..)));
         // New code numbers its registers anew.
         if is_register && searched.is_some_and(|searched| searched != text) {
             viewer.sought.set(None);
         } else if let Some(sought) = sought {
-            let holds = |&index: &usize| {
-                (text.line(index)).is_some_and(|line| sought.within(index, line).next().is_some())
-            };
-            viewer
-                .found
-                .set((0..text.line_count()).filter(holds).collect());
+            let text = text.clone();
+            let run = latest.get_value();
+            leptos::task::spawn_local(async move {
+                let (mut found, mut slice) = (Vec::new(), Slice::start());
+                for index in 0..text.line_count() {
+                    let holds = text
+                        .line(index)
+                        .is_some_and(|line| sought.within(index, line).next().is_some());
+                    found.extend(holds.then_some(index));
+                    if index % LINES_BETWEEN_CLOCKS == 0 {
+                        slice.end_if_due().await;
+                        if latest.try_get_value() != Some(run) {
+                            return;
+                        }
+                    }
+                }
+                viewer.found.try_set(found);
+            });
         }
         text
     });

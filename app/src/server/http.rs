@@ -65,7 +65,7 @@ pub struct JsonLines {
 impl JsonLines {
     /// The next line. The last one says that it is the last, so the stream's end is a failure.
     pub async fn next(&mut self) -> Result<&[u8], Trouble> {
-        let mut searched = self.start;
+        let (mut searched, mut slice) = (self.start, crate::widgets::Slice::start());
         loop {
             if let Some(length) = memchr::memchr(b'\n', &self.buffer[searched..]) {
                 let line = self.start..searched + length;
@@ -74,6 +74,10 @@ impl JsonLines {
             }
             self.buffer.drain(..std::mem::take(&mut self.start));
             searched = self.buffer.len();
+            // Chunks that have arrived already would all be read in one task.
+            if searched > super::events::LONG_BYTES {
+                slice.end_if_due().await;
+            }
             let read = JsFuture::from(self.reader.read()).await.map_err(lost)?;
             let read: ReadableStreamReadResult = read.unchecked_into();
             let chunk: Uint8Array = read.get_value().dyn_into().map_err(lost)?;

@@ -11,6 +11,7 @@ mod run;
 mod save;
 mod select;
 mod splitter;
+mod turns;
 mod words;
 
 pub use buttons::{Button, CopyButton, Segments, Toggle, copy};
@@ -24,4 +25,5 @@ pub use run::{Problem, Problems, RunLog, problems};
 pub use save::save;
 pub use select::Select;
 pub use splitter::{Edge, Splitter};
+pub use turns::Slice;
 pub use words::{bytes, count, grouped, language_name};
