@@ -1,6 +1,7 @@
 //! Turns a request into a plan, or refuses it with the cause.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use offload::files::{self, LibraryLanguage, NameError};
 use offload::flags::{self, FlagError, Flags};
@@ -22,6 +23,18 @@ pub enum Refusal {
     TooLarge { what: &'static str, most: usize },
     #[error("{0}")]
     Invalid(String),
+    #[error(transparent)]
+    Busy(#[from] Busy),
+}
+
+/// The request is sound, and may be sent again later.
+#[derive(Debug, thiserror::Error)]
+#[error("{cause}")]
+pub struct Busy {
+    pub cause: String,
+    pub retry_after: Duration,
+    /// Whether this client asks too much, as opposed to all of them together.
+    pub is_own: bool,
 }
 
 impl From<NameError> for Refusal {

@@ -4,6 +4,7 @@
 
 mod catalogue;
 mod check;
+mod client;
 mod drivers;
 mod lanes;
 mod libraries;
@@ -32,7 +33,8 @@ use offload::target::Vendor;
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 
-pub use self::check::Refusal;
+pub use self::check::{Busy, Refusal};
+pub use self::client::Client;
 use self::drivers::Drivers;
 use self::lanes::{Lane, Lanes};
 use self::memo::Memo;

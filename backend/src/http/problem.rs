@@ -6,7 +6,7 @@ use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 
-use crate::engine::{self, Refusal};
+use crate::engine::{self, Busy, Refusal};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Problem {
@@ -55,10 +55,20 @@ impl IntoResponse for Problem {
             Self::Unreadable(_) => StatusCode::BAD_REQUEST,
             Self::Refused(Refusal::TooLarge { .. }) => StatusCode::PAYLOAD_TOO_LARGE,
             Self::Refused(Refusal::Invalid(_)) => StatusCode::UNPROCESSABLE_ENTITY,
+            Self::Refused(Refusal::Busy(Busy { is_own: true, .. })) => {
+                StatusCode::TOO_MANY_REQUESTS
+            }
             Self::Foreign(_) => StatusCode::FORBIDDEN,
             Self::NotFound | Self::NoLink | Self::NoFormat => StatusCode::NOT_FOUND,
             Self::WrongMethod => StatusCode::METHOD_NOT_ALLOWED,
-            Self::Failed(_) => StatusCode::SERVICE_UNAVAILABLE,
+            Self::Refused(Refusal::Busy(_)) | Self::Failed(_) => StatusCode::SERVICE_UNAVAILABLE,
+        };
+        let retry_after = match &self {
+            Self::Refused(Refusal::Busy(busy)) => {
+                let seconds = busy.retry_after.as_millis().div_ceil(1000).max(1);
+                Some([(header::RETRY_AFTER, seconds.to_string())])
+            }
+            _ => None,
         };
         let body = Body {
             title: status.canonical_reason().unwrap_or_default(),
@@ -67,6 +77,7 @@ impl IntoResponse for Problem {
         };
         (
             status,
+            retry_after,
             [(header::CONTENT_TYPE, "application/problem+json")],
             Json(body),
         )
