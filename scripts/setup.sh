@@ -118,6 +118,24 @@ need_lit() {
     has_lit || fail "The tests need lit and FileCheck (Debian: llvm-N-tools). Install that, then run this again."
 }
 
+has_venv() { python3 -c 'import ensurepip, venv' 2>/dev/null; }
+
+# The environment keeps a copy of the list that it was made from, and is remade when the list changes.
+need_python_tools() {
+    local prefix=$cache/tools/python list=$root/scripts/requirements.txt
+    has_venv || apt_install python3 python3-venv ||
+        fail "The tests need Python with venv (Debian: python3-venv). Install that, then run this again."
+    mkdir -p "${prefix%/*}"
+    (
+        flock 9 || exit
+        cmp --silent "$list" "$prefix/requirements.txt" && [[ -x $prefix/bin/python ]] && exit
+        say "Installing the tests' Python programs from PyPI into $prefix"
+        python3 -m venv --clear "$prefix" >&2 &&
+            "$prefix/bin/pip" install --quiet --disable-pip-version-check --requirement "$list" </dev/null >&2 &&
+            cp "$list" "$prefix/requirements.txt"
+    ) 9>"$prefix.lock" || fail "The packages in $list could not be installed."
+}
+
 need_test_tools() {
     local missing=()
     have chromium || missing+=(chromium)
@@ -130,6 +148,7 @@ need_test_tools() {
             fail "The tests need ${missing[*]} (Debian's package names). Install that, then run this again."
     fi
     need_lit
+    need_python_tools
     if ! { in_root cargo fmt --version && in_root cargo clippy --version; } &>/dev/null; then
         in_root rustup component add rustfmt clippy >&2 || fail "The tests need rustfmt and clippy."
     fi
