@@ -25,6 +25,7 @@ impl Cargo {
             .current_dir(&build.workspace)
             .args([
                 "build",
+                "--locked",
                 "--package",
                 package,
                 "--profile",

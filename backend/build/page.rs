@@ -1,5 +1,7 @@
 //! Builds the page and writes `assets.rs`, the table of its files.
 
+mod prerequisites;
+
 use std::fmt::Write as _;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Write as _;
@@ -12,6 +14,8 @@ use wasm_bindgen_cli_support::Bindgen;
 
 use crate::{Build, nested};
 
+const WASM: &str = "wasm32-unknown-unknown";
+
 /// Names a `rustc` that has the wasm32 library, for machines whose own Rust lacks it.
 const WASM_RUSTC: &str = "OFFLOAD_EXPLORER_WASM_RUSTC";
 
@@ -22,6 +26,7 @@ const WASM_FLAGS: &str = "--cfg=erase_components -Clink-arg=--emit-relocs";
 const NPM_FILES: [&str; 3] = ["package.json", "package-lock.json", ".npmrc"];
 
 pub fn embed(build: &Build) -> Result<()> {
+    prerequisites::check()?;
     build.watch(&["app/src", "app/Cargo.toml", "app/editor/src"]);
     // The backend embeds these folders, and cargo would not see a file that is added.
     build.watch(&["backend/bridge", "backend/catalogue"]);
@@ -40,7 +45,7 @@ pub fn embed(build: &Build) -> Result<()> {
         .with_package("offload-explorer-reader")
         .rustc(env::var_os(WASM_RUSTC))
         .rustflags(WASM_FLAGS)
-        .output("wasm32-unknown-unknown", "app.wasm")?;
+        .output(WASM, "app.wasm")?;
     for wasm in [
         app.with_file_name("reader.wasm"),
         split(build, &app, &site)?,
@@ -151,15 +156,11 @@ fn install_packages(build: &Build, editor: &Path, packages: &Path) -> Result<()>
 }
 
 fn run_node_tool(command: &mut Command) -> Result<()> {
-    const CURE: &str = "The page's editor is built with Node.js 20 or later and its npm. Put both \
-                        on PATH, or build with scripts/run, which obtains them";
     let name = command.get_program().display().to_string();
     let output = command
         .output()
-        .with_context(|| format!("{name} could not be run. {CURE}"))?;
+        .with_context(|| format!("{name} could not be run"))?;
     let stderr = String::from_utf8_lossy(&output.stderr);
-    // 127 is `env` failing to find the `node` in a script's first line.
-    ensure!(output.status.code() != Some(127), "{stderr}{CURE}");
     ensure!(output.status.success(), "{name} failed:\n{stderr}");
     Ok(())
 }

@@ -24,6 +24,7 @@ mod nvcc;
 mod nvcc_flags;
 mod output_modes;
 mod own_toolchains;
+mod packages;
 mod projects;
 mod resources;
 mod same_output;

@@ -1,5 +1,6 @@
 //! Somebody with an empty cache folder, and the downloads that all of them share.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::os::unix::fs::chown;
 use std::os::unix::process::CommandExt;
@@ -29,7 +30,7 @@ pub fn packages() -> &'static Path {
 
 pub struct User {
     pub home: TempDir,
-    binary: PathBuf,
+    pub binary: PathBuf,
     id: Option<u32>,
 }
 
@@ -75,11 +76,33 @@ impl User {
         names.filter(|name| name != "lock").collect()
     }
 
-    /// The binary with these arguments, split at spaces, run in the user's home.
+    /// Gives the user a copy of a file or folder, which may lie where only root can read.
+    pub fn receive(&self, original: &Path, name: &str) -> PathBuf {
+        let copy = self.path(name);
+        fs::create_dir_all(copy.parent().unwrap()).unwrap();
+        succeeds(Command::new("cp").arg("-aH").arg(original).arg(&copy));
+        if let Some(id) = self.id {
+            let top = self.path(name.split('/').next().unwrap());
+            succeeds(
+                Command::new("chown")
+                    .args(["-R", &format!("{id}:{id}")])
+                    .arg(top),
+            );
+        }
+        copy
+    }
+
+    /// The binary with these arguments, split at spaces.
     pub fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(&self.binary);
+        let mut command = self.run(&self.binary);
+        command.args(arguments.split(' '));
         command
-            .args(arguments.split(' '))
+    }
+
+    /// A program as this user would run it, in their home.
+    pub fn run(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command
             .current_dir(&self.home)
             .env("OFFLOAD_EXPLORER_CACHE", self.path("cache"))
             .env("ROCM_PATH", self.path("no-rocm"))
