@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use crate::limits::NAME_BYTES;
 use crate::output_mode::{ASSEMBLY_FILE, OBJECT_FILE};
+use crate::request::Language;
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum NameError {
@@ -18,6 +19,29 @@ pub enum NameError {
 
     #[error("the library {0:?} needs a name that tells its language: .c, .cl, .cu, .hip or .ll")]
     NoLanguage(String),
+}
+
+/// What a source file is, by its name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SourceKind {
+    /// C++ may be either language.
+    Main(Option<Language>),
+    Header,
+    Library,
+}
+
+impl SourceKind {
+    /// `None` for a file that is not named like a source.
+    pub fn of(name: &str) -> Option<Self> {
+        let (_, extension) = name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty())?;
+        Some(match extension.to_ascii_lowercase().as_str() {
+            "cu" => Self::Main(Some(Language::Cuda)),
+            "hip" => Self::Main(Some(Language::Hip)),
+            "cpp" | "cc" | "cxx" => Self::Main(None),
+            "h" | "hh" | "hpp" | "hxx" | "cuh" | "inc" | "inl" | "def" | "tcc" => Self::Header,
+            _ => LibraryLanguage::of(name).ok().and(Some(Self::Library))?,
+        })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -87,4 +111,24 @@ pub fn check_names<'a>(
         }
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Language, SourceKind};
+
+    #[test]
+    fn a_name_tells_a_source_and_its_kind() {
+        for (name, kind) in [
+            ("k.CU", Some(SourceKind::Main(Some(Language::Cuda)))),
+            ("k.cxx", Some(SourceKind::Main(None))),
+            ("vector.tcc", Some(SourceKind::Header)),
+            ("a.b.ll", Some(SourceKind::Library)),
+            ("k.o", None),
+            (".def", None),
+            ("hip", None),
+        ] {
+            assert_eq!(SourceKind::of(name), kind, "{name}");
+        }
+    }
 }

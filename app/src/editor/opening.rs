@@ -2,9 +2,8 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use offload::files::is_name_character;
+use offload::files::{SourceKind, is_name_character};
 use offload::limits::SOURCE_BYTES;
-use offload::request::Language;
 use wasm_bindgen_futures::JsFuture;
 use wasm_split_helpers::{SplitLoaderError, wasm_split};
 use web_sys::File;
@@ -15,31 +14,10 @@ use super::handle::Message;
 use crate::binary;
 use crate::state::{Draft, Page};
 
-#[derive(Clone, Copy, PartialEq)]
-enum Kind {
-    /// C++ keeps the language that is chosen.
-    Main(Option<Language>),
-    Header,
-    Library,
-}
-
-fn kind(name: &str) -> Option<Kind> {
-    Some(
-        match name.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
-            "cu" => Kind::Main(Some(Language::Cuda)),
-            "hip" => Kind::Main(Some(Language::Hip)),
-            "cpp" | "cc" | "cxx" => Kind::Main(None),
-            "h" | "hh" | "hpp" | "hxx" | "cuh" | "inc" | "inl" | "def" => Kind::Header,
-            "c" | "cl" | "ll" => Kind::Library,
-            _ => return None,
-        },
-    )
-}
-
 pub fn open_files(page: Page, files: Vec<File>) {
     let (sources, others): (Vec<_>, Vec<_>) = files
         .into_iter()
-        .partition(|file| kind(&file.name()).is_some());
+        .partition(|file| SourceKind::of(&file.name()).is_some());
     let refuse = move |cause: String| page.editor.message.set(Some(Message::Refused(cause)));
     page.editor.message.set(None);
     match &others[..] {
@@ -112,7 +90,7 @@ async fn is_text_bundle(file: &File) -> bool {
 /// The first main file replaces the draft's. The others join its tabs, or replace those of their name.
 fn merge(page: Page, texts: Vec<(String, String)>) -> Result<(), String> {
     let old = page.workspace.read_untracked().draft.clone();
-    let is_main = |name: &str| matches!(kind(name), Some(Kind::Main(_)));
+    let is_main = |name: &str| matches!(SourceKind::of(name), Some(SourceKind::Main(_)));
     let same_name = texts.iter().position(|it| it.0 == old.main_file());
     // A library that is opened again stays one.
     let is_new_main = |name: &str| is_main(name) && old.files.iter().all(|it| it.name != name);
@@ -128,14 +106,17 @@ fn merge(page: Page, texts: Vec<(String, String)>) -> Result<(), String> {
     let mut overwrites = main.is_some();
     for (index, (name, text)) in texts.into_iter().enumerate() {
         if Some(index) == main {
-            if let Some(Kind::Main(Some(language))) = kind(&name) {
+            if let Some(SourceKind::Main(Some(language))) = SourceKind::of(&name) {
                 new.language = language;
             }
             (new.filename, new.source) = (Some(name), text);
         } else if let Some(file) = new.files.iter_mut().find(|file| file.name == name) {
             (file.source, overwrites) = (text, true);
         } else {
-            let as_library = matches!(kind(&name), Some(Kind::Library | Kind::Main(Some(_))));
+            let as_library = matches!(
+                SourceKind::of(&name),
+                Some(SourceKind::Library | SourceKind::Main(Some(_)))
+            );
             new.files.push(files::new_file(name, text, as_library));
         }
     }

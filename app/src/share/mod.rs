@@ -4,6 +4,7 @@ mod banner;
 mod dialog;
 mod exports;
 mod rerun;
+mod verdict;
 
 use leptos::prelude::*;
 use offload::link::{Keep, LinkRequest};

@@ -2,10 +2,10 @@
 
 use leptos::prelude::*;
 use offload::report::Report;
-use offload::request::View;
 use offload::scene::{ColumnLayout, Frozen, Layout, Scene};
 
-use crate::state::{ColumnId, Freshness, Page, Results, Shared, same_sources};
+use super::verdict::{self, Compared};
+use crate::state::{Page, Shared, same_sources};
 
 #[component]
 pub fn RunAgain(page: Page, frozen: Shared<Frozen>) -> impl IntoView {
@@ -48,19 +48,17 @@ pub fn RunAgain(page: Page, frozen: Shared<Frozen>) -> impl IntoView {
             .filter_map(|it| Some((it.diff_against?, it.id)));
         pairs.set(compared.collect());
     };
-    let verdict = Memo::new(move |_| {
-        let workspace = page.workspace.read();
+    let answers = Memo::new(move |_| {
+        let (workspace, results) = (page.workspace.read(), page.results.read());
         let pairs = pairs.read();
-        let named = pairs
-            .iter()
-            .filter(|_| workspace.is_unedited_scene())
-            .filter_map(|&(old, new)| {
-                let column = workspace.column(old).and(workspace.column(new))?;
-                let changes = changes(&page.results.read(), old, new, column.view());
-                Some(changes.map(|changes| (column.arch.clone(), changes)))
-            });
-        verdict(named.collect())
+        let current = pairs.iter().filter(|_| workspace.is_unedited_scene());
+        let each = current.filter_map(|&(old, new)| {
+            let column = workspace.column(old).and(workspace.column(new))?;
+            Some(Compared::new(&results, old, new, column.view()))
+        });
+        each.collect()
     });
+    let verdict = verdict::follow(answers);
     view! {
         <p class="verdict" role="status" title=verdict>{verdict}</p>
         <select
@@ -109,78 +107,4 @@ fn comparison(frozen: &Frozen, toolchain: &str) -> (Scene, Vec<Option<Report>>) 
         },
     };
     (scene, reports)
-}
-
-/// What differs among the results that both columns have, or `None` while some are awaited.
-fn changes(
-    results: &Results,
-    old: ColumnId,
-    new: ColumnId,
-    view: Option<View>,
-) -> Option<Vec<&'static str>> {
-    let view = view.unwrap_or(View::Asm);
-    let awaited = [view, View::Denormals, View::Resources];
-    if awaited
-        .iter()
-        .any(|view| results.view_freshness(new, *view) == Freshness::Stale)
-    {
-        return None;
-    }
-    let (old, new) = (results.target(old)?, results.target(new)?);
-    let (before, after) = (
-        &old.compile.value.as_ref()?.run,
-        &new.compile.value.as_ref()?.run,
-    );
-    if before.ok != after.ok {
-        return Some(vec![if after.ok {
-            "compiles now"
-        } else {
-            "no longer compiles"
-        }]);
-    }
-    let code = old
-        .listing(view)
-        .zip(new.listing(view))
-        .is_some_and(|(old, new)| {
-            old.lines
-                .iter()
-                .map(|it| &it.text)
-                .ne(new.lines.iter().map(|it| &it.text))
-        });
-    let kernels = old.kernels.value.as_ref().zip(new.kernels.value.as_ref());
-    let resources = kernels.is_some_and(|(old, new)| {
-        let mut pairs = old.iter().zip(new.iter());
-        pairs.any(|(old, new)| old.resources.is_some() && old.resources != new.resources)
-    });
-    let rows = old
-        .denormals
-        .value
-        .as_ref()
-        .zip(new.denormals.value.as_ref());
-    let modes = rows.is_some_and(|(old, new)| {
-        let mode = |it: &offload::report::FunctionDenormals| (it.symbol.clone(), it.f32, it.f64);
-        !old.is_empty() && old.iter().map(mode).ne(new.iter().map(mode))
-    });
-    let all = [
-        (code, "code"),
-        (resources, "resources"),
-        (modes, "denormal table"),
-        (before.diagnostics != after.diagnostics, "diagnostics"),
-    ];
-    Some(all.into_iter().filter(|it| it.0).map(|it| it.1).collect())
-}
-
-fn verdict(columns: Option<Vec<(String, Vec<&str>)>>) -> String {
-    let Some(columns) = columns else {
-        return "Running…".into();
-    };
-    let changed = columns.iter().filter(|(_, changes)| !changes.is_empty());
-    let changed: Vec<_> = changed
-        .map(|(arch, changes)| format!("{arch} ({})", changes.join(", ")))
-        .collect();
-    match (columns.is_empty(), changed.is_empty()) {
-        (true, _) => String::new(),
-        (false, true) => "Nothing changed in these columns.".into(),
-        (false, false) => format!("Changed: {}.", changed.join(", ")),
-    }
 }

@@ -1,6 +1,6 @@
 //! How values are spelled on the page.
 
-pub use offload::number::grouped;
+pub use offload::number::{count, grouped};
 
 use offload::request::Language;
 
@@ -9,12 +9,6 @@ pub fn language_name(language: Language) -> &'static str {
         Language::Cuda => "CUDA",
         Language::Hip => "HIP",
     }
-}
-
-/// `1 line`, `2 lines`
-pub fn count(number: usize, noun: &str) -> String {
-    let plural = if number == 1 { "" } else { "s" };
-    format!("{} {noun}{plural}", grouped(number as u64))
 }
 
 /// `1,024 bytes`

@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{fs, thread};
 
 use offload::examples::EXAMPLES;
+use offload_explorer::toolchain::Toolchain;
 use serde_json::{Value, json};
 
 use crate::support::{self, Server, processes};
@@ -55,7 +56,7 @@ pub fn each_clang() {
             request
         };
         workload::warm(&server, edit);
-        let root = offload_explorer::install::root(&support::catalogue::cache(), id);
+        let root = Toolchain::root(&support::catalogue::cache(), id);
         let times = medians(5, || {
             pause();
             let request = edit();

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
+use offload::number::count;
 use offload::report::Report;
 use offload::request::{CompileRequest, View};
 use offload::scene::{Frozen, Layout, Scene};
@@ -172,7 +173,7 @@ impl Args {
                 } else {
                     "Failed"
                 };
-                let files = export::text::count(request.files.len() + 1, "file", "files");
+                let files = count(request.files.len() + 1, "file");
                 format!(
                     "{verb} in {} ms. Watching {files}",
                     start.elapsed().as_millis()

@@ -41,7 +41,7 @@ fn examine(cache: &Path) -> Result<bool> {
         return Ok(false);
     }
     let confined = report("sandbox", confinement(cache))?;
-    let toolchain = Toolchain::open(&install::root(cache, catalogue::DEFAULT)).ok();
+    let toolchain = Toolchain::open(&Toolchain::root(cache, catalogue::DEFAULT)).ok();
     let intact = report("toolchain", files(toolchain.as_ref()))?;
     let Some(toolchain) = toolchain.filter(|_| confined && intact) else {
         return Ok(false);

@@ -91,7 +91,7 @@ pub fn run(args: Args, cache: &Path) -> Result<ExitCode> {
         Action::Env { id } => env(cache, &install::installed_id(cache, &id)?),
     }?;
     // The answers are kept, so no page has to wait for them.
-    if installs && install::root(cache, catalogue::DEFAULT).exists() {
+    if installs && Toolchain::root(cache, catalogue::DEFAULT).exists() {
         let engine = EngineOptions::default().engine(cache, Lifetime::Command)?;
         crate::block_on(engine.toolchains())?;
     }
@@ -143,7 +143,7 @@ fn show(cache: &Path, id: &str, options: &EngineOptions) -> Result<()> {
 }
 
 fn env(cache: &Path, id: &str) -> Result<()> {
-    let toolchain = Toolchain::open(&install::root(cache, id))?;
+    let toolchain = Toolchain::open(&Toolchain::root(cache, id))?;
     let bridge = std::path::absolute(bridge::unpack(cache)?)?;
     for (name, folder) in [("TOOLCHAIN", toolchain.root), ("BRIDGE", bridge)] {
         let folder = folder

@@ -2,6 +2,7 @@
 
 mod comparison;
 
+use offload::number::count;
 use offload::report::Syntax;
 use offload::scene::{Frozen, Panel, Pointer};
 
@@ -10,7 +11,7 @@ use super::columns::{self, Column};
 use super::excerpt::{self, Change, Excerpt, Extent, Row};
 use super::selection::SourceLines;
 use super::tables::{self, Cell, Table, Wanted};
-use super::text::{count, printable, prose, shortened};
+use super::text::{printable, prose, shortened};
 
 /// GitHub takes 65,536 characters, and the reviewer has something to say too.
 const COMMENT_BYTES: usize = 60_000;
@@ -147,8 +148,8 @@ fn details(summary: &'static str, body: &str) -> String {
 fn block(excerpt: &Excerpt, language: &str) -> String {
     let mut selected = Vec::new();
     let lines = excerpt.rows.iter().map(|row| match row {
-        Row::Gap(lines) if excerpt.is_diff => format!("@@ {} @@", count(*lines, "line", "lines")),
-        Row::Gap(lines) => format!("… {}", count(*lines, "line", "lines")),
+        Row::Gap(lines) if excerpt.is_diff => format!("@@ {} @@", count(*lines, "line")),
+        Row::Gap(lines) => format!("… {}", count(*lines, "line")),
         Row::Line {
             number,
             change,
@@ -202,7 +203,7 @@ fn table(table: &Table, most: usize) -> String {
     let shown = table.window(most);
     text.extend(shown.iter().map(|it| row(it.iter().map(cell).collect())));
     if shown.len() < table.rows.len() {
-        let left_out = count(table.rows.len() - shown.len(), "row", "rows");
+        let left_out = count(table.rows.len() - shown.len(), "row");
         text += &format!("\n{left_out} left out.\n");
     }
     for note in table.notes.iter().take(most) {

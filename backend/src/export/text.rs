@@ -64,7 +64,3 @@ pub fn prose(text: &str) -> impl Iterator<Item = (bool, &str)> {
     let pieces = [false, true].into_iter().cycle().zip(text.split('`'));
     pieces.filter(|(_, text)| !text.is_empty())
 }
-
-pub fn count(number: usize, one: &str, many: &str) -> String {
-    format!("{number} {}", if number == 1 { one } else { many })
-}

@@ -45,13 +45,12 @@ pub enum Existing {
     Replace,
 }
 
-pub fn root(cache: &Path, id: &str) -> PathBuf {
-    Toolchain::root(cache, id)
-}
-
 /// Installs the default toolchain unless it is there, from the sources that the environment names.
 pub fn ensure_default(cache: &Path) -> Result<()> {
-    if root(cache, catalogue::DEFAULT).join(MANIFEST).exists() {
+    if Toolchain::root(cache, catalogue::DEFAULT)
+        .join(MANIFEST)
+        .exists()
+    {
         return Ok(());
     }
     install(
@@ -75,7 +74,7 @@ pub fn install(cache: &Path, entry: &Entry, sources: &Sources, existing: Existin
         "{id} runs only with the CUDA that it comes with, so install it without naming another"
     );
     let stage = Stage::new(cache, id)?;
-    let root = root(cache, id);
+    let root = Toolchain::root(cache, id);
     let mut draft = Draft {
         cache,
         stage: &stage,
@@ -146,7 +145,7 @@ pub fn remove(cache: &Path, id: &str) -> Result<()> {
         id != catalogue::DEFAULT,
         "{id} is the default toolchain, which every start needs"
     );
-    let (stage, root) = (Stage::new(cache, id)?, root(cache, id));
+    let (stage, root) = (Stage::new(cache, id)?, Toolchain::root(cache, id));
     let freed = megabytes(tree::unshared_bytes(&root));
     // In one step, so that a server never finds half of it.
     fs::rename(&root, &stage.root).with_context(|| format!("removing {}", root.display()))?;

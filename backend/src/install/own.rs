@@ -93,7 +93,7 @@ pub fn add(cache: &Path, name: &str, path: &Path, mut sources: Sources) -> Resul
         eprintln!("    not usable: {cause:#}");
         draft.manifest.cuda_version = None;
     }
-    let destination = root(cache, &id);
+    let destination = Toolchain::root(cache, &id);
     draft
         .add_best_hip(&sources, &destination, without_cuda.is_some())
         .with_context(|| format!("{} is not usable", path.display()))?;

@@ -76,17 +76,8 @@ fn a_shared_page_opens_as_it_was_with_no_compile_and_editing_forks_it() {
     assert!(page.text(".static-link").contains("fmul"));
 }
 
-#[test]
-fn running_again_shows_what_changed_since_a_toolchain_that_is_gone() {
-    let page = Page::open();
-    page.close_amd_columns();
-    page.set_source(SOURCE);
-    let url = share(&page);
-    visit(&page, &url);
-    page.click_button(".link-banner", "Run again");
-    page.wait_for_text(".link-banner .verdict", "Nothing changed");
-
-    // The same link, as an older compiler might have made it.
+/// Makes the link hold what an older compiler might have made, with `old` in place of `new`.
+fn age(page: &Page, url: &str, changes: &[[&str; 2]]) {
     let operate = |arguments: &[&str]| {
         let mut command = support::command();
         command
@@ -98,13 +89,36 @@ fn running_again_shows_what_changed_since_a_toolchain_that_is_gone() {
         assert!(output.status.success(), "{output:?}");
         String::from_utf8(output.stdout).unwrap()
     };
-    let older = operate(&["export"])
-        .replace(offload_explorer::install::catalogue::DEFAULT, "clang-gone")
-        .replace("ld.global", "ld.ancient");
+    let mut older = operate(&["export"]);
+    for [new, old] in changes {
+        assert!(older.contains(new), "the link lacks {new}");
+        older = older.replace(new, old);
+    }
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, older).unwrap();
-    operate(&["delete", &url]);
+    operate(&["delete", url]);
     operate(&["import", file.path().to_str().unwrap()]);
+}
+
+#[test]
+fn running_again_shows_what_changed_since_a_toolchain_that_is_gone() {
+    let page = Page::open();
+    page.close_amd_columns();
+    page.set_source(SOURCE);
+    let url = share(&page);
+
+    // What only tells one toolchain from another is no change.
+    let signatures = [
+        [offload_explorer::install::catalogue::DEFAULT, "clang-gone"],
+        [".version 8.", ".version 7."],
+        ["CUDA version is newer", "CUDA version is older"],
+    ];
+    age(&page, &url, &signatures);
+    visit(&page, &url);
+    page.click_button(".link-banner", "Run again");
+    page.wait_for_text(".link-banner .verdict", "Nothing changed");
+
+    age(&page, &url, &[["ld.global", "ld.ancient"]]);
 
     visit(&page, &url);
     page.wait_for_text(&column("sm_80"), "ld.ancient");

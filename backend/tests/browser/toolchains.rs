@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 use offload_explorer::install;
+use offload_explorer::toolchain::Toolchain;
 use tempfile::TempDir;
 
 use crate::page::{Page, nth_column};
@@ -17,7 +18,7 @@ __attribute__((global)) void k(int *p) { *p = __clang_major__ < 23 ? 1111 : 2222
 
 /// Installs one of the catalogue's toolchains in `cache`, at no cost in time or room.
 fn link(cache: &Path, id: &str) {
-    let [from, to] = [&*catalogue::cache(), cache].map(|it| install::root(it, id));
+    let [from, to] = [&*catalogue::cache(), cache].map(|it| Toolchain::root(it, id));
     fs::create_dir_all(to.parent().unwrap()).unwrap();
     let copied = Command::new("cp").arg("-al").args([from, to]).status();
     assert!(copied.unwrap().success());
@@ -70,7 +71,7 @@ fn toolchains_are_noticed_explained_and_swept() {
     // As with a rebuild, its identity is another now, and only its column is compiled again.
     page.settle();
     page.eval("requests.length = 0");
-    fs::remove_dir_all(install::root(cache.path(), "clang-22")).unwrap();
+    fs::remove_dir_all(Toolchain::root(cache.path(), "clang-22")).unwrap();
     page.eval("dispatchEvent(new Event('focus'))");
     page.wait_for_text(&nth_column(2), "there is no toolchain");
     assert_eq!(

@@ -6,7 +6,6 @@ use offload::report::{DenormalMode, Report, Severity, Target};
 use offload::request::View;
 use offload::target::Vendor;
 use offload::toolchain::{Compiler, ToolchainInfo};
-use offload_explorer::install;
 use offload_explorer::sandbox::{End, Job, Limits, Sandbox};
 use offload_explorer::toolchain::{Driver, Toolchain};
 use serde_json::{Value, json};
@@ -108,7 +107,7 @@ fn nvcc_gives_ptx_sass_resources_and_the_fatbin() {
     fs::write(folder.path().join("source.cu"), SOURCE).unwrap();
     let in_shell = |command: &str| {
         let mut shell = support::shell(command, folder.path());
-        let root = install::root(&catalogue::cache(), "nvcc");
+        let root = Toolchain::root(&catalogue::cache(), "nvcc");
         let printed = shell.env("TOOLCHAIN", root).output().unwrap().stdout;
         let own = folder.path().canonicalize().unwrap();
         let printed = String::from_utf8(printed).unwrap();
@@ -233,7 +232,7 @@ async fn nvccs_shell_reaches_nothing_outside_the_job() {
     });
     fs::write(&secret, "hidden\n").unwrap();
     fs::copy("/bin/sh", &program).unwrap();
-    let root = install::root(&catalogue::cache(), "nvcc");
+    let root = Toolchain::root(&catalogue::cache(), "nvcc");
     let driver = Driver::new(Toolchain::open(&root).unwrap(), folder.path()).unwrap();
     let job_of = |tool: &str| {
         let program = driver.toolchain.root.join("cuda/bin").join(tool);

@@ -24,7 +24,7 @@ pub fn install(ids: &[&str]) {
         .iter()
         .chain(ids)
     {
-        if !offload_explorer::install::root(&cache(), id).exists() {
+        if !Toolchain::root(&cache(), id).exists() {
             let output = command()
                 .args(["toolchains", "install", id])
                 .output()

@@ -17,6 +17,7 @@ use std::time::{Duration, Instant};
 
 use offload_explorer::install;
 use offload_explorer::sandbox::warden;
+use offload_explorer::toolchain::Toolchain;
 use offload_explorer::toolchain::bridge;
 use serde_json::Value;
 use tempfile::{NamedTempFile, TempDir};
@@ -41,7 +42,7 @@ pub fn cache() -> PathBuf {
 /// The default toolchain, installed if need be.
 pub fn toolchain_root() -> PathBuf {
     static ROOT: LazyLock<PathBuf> = LazyLock::new(|| {
-        let root = install::root(&cache(), install::catalogue::DEFAULT);
+        let root = Toolchain::root(&cache(), install::catalogue::DEFAULT);
         if !root.exists() {
             assert!(
                 command()

@@ -1,8 +1,11 @@
-//! What PTX and GCN listings share: labels that stay only if something names them, and the layout.
+//! What assembly listings share: source positions, inline assembly, labels that stay only if
+//! something names them, and the layout.
 
 use std::collections::HashSet;
+use std::str::Lines;
 
 use super::filtered::Place;
+use super::locations::Locations;
 use super::{Context, Filtered};
 use crate::report::{Filters, Role};
 use crate::spelling::{split_string, split_word};
@@ -16,6 +19,9 @@ pub struct Dialect {
     pub comment: &'static str,
     /// Most mnemonics fit in this many columns.
     pub mnemonic_width: usize,
+    /// The comments around inline assembly: in a function, and outside any.
+    pub inline_starts: [&'static str; 2],
+    pub inline_ends: [&'static str; 2],
 }
 
 impl Dialect {
@@ -33,6 +39,51 @@ impl Dialect {
             };
         }
         (line.trim_ascii(), "")
+    }
+}
+
+/// Goes through a listing, dealing with what is alike in every dialect.
+pub struct Scanner<'a> {
+    /// For a dialect to take a block of its own.
+    pub lines: Lines<'a>,
+    locations: Locations,
+    is_inline: bool,
+}
+
+pub enum Scanned<'a> {
+    /// The compiler's own, for the dialect to read.
+    Line(&'a str),
+    /// Of inline assembly, and kept already.
+    Inline(&'a str),
+}
+
+impl<'a> Scanner<'a> {
+    pub fn new(raw: &'a str) -> Self {
+        Self {
+            lines: raw.lines(),
+            locations: Locations::new(raw),
+            is_inline: false,
+        }
+    }
+
+    pub fn advance(&mut self, rows: &mut Rows<'a, '_>) -> Option<Scanned<'a>> {
+        for line in &mut self.lines {
+            let trimmed = line.trim_ascii();
+            if self.is_inline {
+                self.is_inline = !rows.dialect.inline_ends.contains(&trimmed);
+                if self.is_inline {
+                    rows.keep_inline(line);
+                    return Some(Scanned::Inline(trimmed));
+                }
+            } else if let Some(operands) = trimmed.strip_prefix(".loc\t") {
+                rows.locate(&self.locations.frames(operands));
+            } else if rows.dialect.inline_starts.contains(&trimmed) {
+                self.is_inline = true;
+            } else {
+                return Some(Scanned::Line(line));
+            }
+        }
+        None
     }
 }
 
@@ -117,7 +168,7 @@ impl<'a, 'c> Rows<'a, 'c> {
     }
 
     /// Says where the following instructions come from.
-    pub fn locate(&mut self, frames: &[(&str, u32)]) {
+    fn locate(&mut self, frames: &[(&str, u32)]) {
         self.place = self.filtered.place(frames);
     }
 
@@ -168,7 +219,7 @@ impl<'a, 'c> Rows<'a, 'c> {
     }
 
     /// Keeps a line of the user's own assembly, whatever it holds.
-    pub fn keep_inline(&mut self, line: &'a str) {
+    fn keep_inline(&mut self, line: &'a str) {
         let code = line.trim_ascii();
         let kind = match code.as_bytes() {
             [] => return,

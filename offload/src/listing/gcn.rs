@@ -4,9 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use memchr::memmem;
 
-use super::assembly::{Dialect, Kind, Rows, says_nothing};
+use super::assembly::{Dialect, Kind, Rows, Scanned, Scanner, says_nothing};
 use super::callees::Callees;
-use super::locations::Locations;
 use super::{Context, Filtered};
 use crate::report::{DescriptorModes, Filters, Resources};
 use crate::spelling::split_word;
@@ -15,14 +14,13 @@ const DIALECT: Dialect = Dialect {
     local_prefix: ".L",
     comment: ";",
     mnemonic_width: 17,
+    inline_starts: [";;#ASMSTART", "; Start of file scope inline assembly"],
+    inline_ends: [";;#ASMEND", "; End of file scope inline assembly"],
 };
 
-const INLINE_STARTS: [&str; 2] = [";;#ASMSTART", "; Start of file scope inline assembly"];
-const INLINE_ENDS: [&str; 2] = [";;#ASMEND", "; End of file scope inline assembly"];
 const METADATA_SECTIONS: [&str; 3] = [".AMDGPU.", ".note", ".stack_sizes"];
 
 pub fn filter<'c>(raw: &str, context: &Context<'c>) -> Filtered<'c> {
-    let locations = Locations::new(raw);
     let mut reader = Reader {
         rows: Rows::new(&DIALECT, context),
         filters: context.filters,
@@ -32,20 +30,17 @@ pub fn filter<'c>(raw: &str, context: &Context<'c>) -> Filtered<'c> {
         symbol: "",
         is_function: false,
     };
-    let mut lines = raw.lines();
-    while let Some(line) = lines.next() {
-        let trimmed = line.trim_ascii();
-        if let Some(operands) = trimmed.strip_prefix(".loc\t") {
-            reader.rows.locate(&locations.frames(operands));
-        } else if INLINE_STARTS.contains(&trimmed) {
+    let mut scanner = Scanner::new(raw);
+    while let Some(scanned) = scanner.advance(&mut reader.rows) {
+        let Scanned::Line(line) = scanned else {
             reader.callees.forget();
-            (lines.by_ref())
-                .take_while(|line| !INLINE_ENDS.contains(&line.trim_ascii()))
-                .for_each(|line| reader.rows.keep_inline(line));
-        } else if trimmed.starts_with(".amdhsa_kernel ") {
-            reader.read_metadata(line, &mut lines, ".end_amdhsa_kernel");
+            continue;
+        };
+        let (trimmed, lines) = (line.trim_ascii(), &mut scanner.lines);
+        if trimmed.starts_with(".amdhsa_kernel ") {
+            reader.read_metadata(line, lines, ".end_amdhsa_kernel");
         } else if trimmed == ".amdgpu_metadata" {
-            reader.read_metadata(line, &mut lines, ".end_amdgpu_metadata");
+            reader.read_metadata(line, lines, ".end_amdgpu_metadata");
         } else if trimmed.starts_with(".p2alignl ") && !context.filters.directives {
             // The `.fill` that pads the end of the code.
             if lines.clone().next().is_some_and(|l| l.contains(".fill ")) {

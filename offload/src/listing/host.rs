@@ -1,7 +1,6 @@
 //! The host's x86-64 assembly, with its launch stubs and registration.
 
-use super::assembly::{Dialect, Kind, Rows, says_nothing};
-use super::locations::Locations;
+use super::assembly::{Dialect, Kind, Rows, Scanned, Scanner, says_nothing};
 use super::{Context, Filtered};
 use crate::report::{Filters, LAUNCH_STUB, Role};
 use crate::spelling::split_word;
@@ -10,13 +9,13 @@ const DIALECT: Dialect = Dialect {
     local_prefix: ".L",
     comment: "#",
     mnemonic_width: 7,
+    inline_starts: ["#APP", "# Start of file scope inline assembly"],
+    inline_ends: ["#NO_APP", "# End of file scope inline assembly"],
 };
 
 /// The comment on the line that stands for it.
 pub const BINARY: &str = "the embedded device code";
 
-const INLINE_STARTS: [&str; 2] = ["#APP", "# Start of file scope inline assembly"];
-const INLINE_ENDS: [&str; 2] = ["#NO_APP", "# End of file scope inline assembly"];
 /// What the unwinder and the linker read.
 const METADATA_SECTIONS: [&str; 3] = [".gcc_except_table", ".note", ".linker-options"];
 
@@ -36,7 +35,6 @@ pub fn is_glue(symbol: &str) -> bool {
 }
 
 pub fn filter<'c>(raw: &str, context: &Context<'c>) -> Filtered<'c> {
-    let locations = Locations::new(raw);
     let mut reader = Reader {
         rows: Rows::new(&DIALECT, context),
         filters: context.filters,
@@ -44,16 +42,9 @@ pub fn filter<'c>(raw: &str, context: &Context<'c>) -> Filtered<'c> {
         symbol: "",
         is_function: false,
     };
-    let mut lines = raw.lines();
-    while let Some(line) = lines.next() {
-        let trimmed = line.trim_ascii();
-        if let Some(operands) = trimmed.strip_prefix(".loc\t") {
-            reader.rows.locate(&locations.frames(operands));
-        } else if INLINE_STARTS.contains(&trimmed) {
-            (lines.by_ref())
-                .take_while(|line| !INLINE_ENDS.contains(&line.trim_ascii()))
-                .for_each(|line| reader.rows.keep_inline(line));
-        } else {
+    let mut scanner = Scanner::new(raw);
+    while let Some(scanned) = scanner.advance(&mut reader.rows) {
+        if let Scanned::Line(line) = scanned {
             reader.read_line(line);
         }
     }

@@ -1,7 +1,6 @@
 //! NVIDIA's PTX.
 
-use super::assembly::{Dialect, Kind, Rows, says_nothing};
-use super::locations::Locations;
+use super::assembly::{Dialect, Kind, Rows, Scanned, Scanner, says_nothing};
 use super::{Context, Filtered};
 use crate::report::{Filters, Role};
 use crate::spelling::split_word;
@@ -10,35 +9,25 @@ const DIALECT: Dialect = Dialect {
     local_prefix: "$L",
     comment: "//",
     mnemonic_width: 13,
+    inline_starts: [
+        "// begin inline asm",
+        "// Start of file scope inline assembly",
+    ],
+    inline_ends: ["// end inline asm", "// End of file scope inline assembly"],
 };
 
-const INLINE_STARTS: [&str; 2] = [
-    "// begin inline asm",
-    "// Start of file scope inline assembly",
-];
-const INLINE_ENDS: [&str; 2] = ["// end inline asm", "// End of file scope inline assembly"];
-
 pub fn filter<'c>(raw: &str, context: &Context<'c>) -> Filtered<'c> {
-    let locations = Locations::new(raw);
     let mut rows = Rows::new(&DIALECT, context);
-    let mut lines = raw.lines();
-    while let Some(line) = lines.next() {
-        let trimmed = line.trim_ascii();
-        if let Some(operands) = trimmed.strip_prefix(".loc\t") {
-            rows.locate(&locations.frames(operands));
-        } else if INLINE_STARTS.contains(&trimmed) {
-            (lines.by_ref())
-                .take_while(|line| !INLINE_ENDS.contains(&line.trim_ascii()))
-                .for_each(|line| {
-                    rows.keep_inline(line);
-                    refer(&mut rows, line.trim_ascii());
-                });
-        } else if trimmed.starts_with(".section\t.debug") {
-            if !trimmed.ends_with('}') {
-                lines.find(|line| line.trim_ascii() == "}");
+    let mut scanner = Scanner::new(raw);
+    while let Some(scanned) = scanner.advance(&mut rows) {
+        match scanned {
+            Scanned::Inline(code) => refer(&mut rows, code),
+            Scanned::Line(line) if line.trim_ascii().starts_with(".section\t.debug") => {
+                if !line.trim_ascii().ends_with('}') {
+                    scanner.lines.find(|line| line.trim_ascii() == "}");
+                }
             }
-        } else {
-            read_line(&mut rows, line, context.filters);
+            Scanned::Line(line) => read_line(&mut rows, line, context.filters),
         }
     }
     rows.render()

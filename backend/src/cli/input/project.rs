@@ -6,6 +6,7 @@ use std::collections::{HashMap, VecDeque};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use offload::files::SourceKind;
 use offload::request::{CompileRequest, Link, SourceFile};
 use offload::source::{self, Include};
 use offload::{flags, limits};
@@ -13,10 +14,6 @@ use offload::{flags, limits};
 use super::search::{Role, Search, normalize, relative};
 use super::{Input, read_file};
 use crate::cli::terminal;
-
-const SOURCE_EXTENSIONS: [&str; 14] = [
-    "h", "hh", "hpp", "hxx", "cuh", "inc", "inl", "def", "tcc", "c", "cl", "cpp", "cu", "hip",
-];
 
 struct Taken {
     path: PathBuf,
@@ -137,7 +134,7 @@ impl<'a> Project<'a> {
     /// link. So one that is not named like a source must be the project's, and not hidden in it.
     fn may_take(&self, path: &Path, search: &mut Search) -> bool {
         let real = path.canonicalize().unwrap_or_default();
-        let extension = real.extension().unwrap_or_default().to_ascii_lowercase();
+        let name = real.file_name().unwrap_or_default().to_string_lossy();
         let shows_in = |folder: &Path| {
             let inside = folder
                 .canonicalize()
@@ -148,7 +145,7 @@ impl<'a> Project<'a> {
                     .all(|part| !part.as_encoded_bytes().starts_with(b"."))
             })
         };
-        let may = SOURCE_EXTENSIONS.iter().any(|it| extension == *it)
+        let may = SourceKind::of(&name).is_some()
             || self.places.contains_key(&normalize(path))
             || shows_in(&self.top)
             || self.main.parent().is_some_and(shows_in)

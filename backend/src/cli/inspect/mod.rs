@@ -11,6 +11,7 @@ use std::process::ExitCode;
 use anyhow::{Result, anyhow};
 use offload::container::{self, Contents};
 use offload::load::{self, Device, Load, Verdict};
+use offload::number;
 
 use self::disk::Binary;
 use self::tree::printable;
@@ -75,7 +76,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         let count = disk::extract(&binary, &mut contents, &args.arch, folder)?;
         eprintln!(
             "Wrote {} to {}",
-            crate::export::text::count(count, "file", "files"),
+            number::count(count, "file"),
             folder.display()
         );
     }

@@ -4,9 +4,9 @@ use std::io::{self, Write};
 
 use indicatif::HumanBytes;
 use offload::container::{self, Bundle, ElfHeader, Entry, StoredKernel, join};
+use offload::number::count;
 
 use crate::cli::terminal::{DIM, NAME, PLAIN, has_colour};
-use crate::export::text::count;
 
 const BAR_CELLS: u128 = 12;
 
@@ -68,13 +68,10 @@ pub(super) fn summary(bundles: &[Bundle]) -> String {
         .max()
         .unwrap_or(0);
     let largest = rows.iter().map(|row| row.size).max().unwrap_or(0);
-    let mut table = format!(
-        "{} by architecture:\n",
-        count(bundles.len(), "bundle", "bundles")
-    );
+    let mut table = format!("{} by architecture:\n", count(bundles.len(), "bundle"));
     for (row, arch) in rows.iter().zip(archs) {
         let (size, bar) = (HumanBytes(row.size).to_string(), bar(row.size, largest));
-        let bundles = count(row.bundles, "bundle", "bundles");
+        let bundles = count(row.bundles, "bundle");
         table += &format!(
             "   {arch:width$}  {:11} {size:>10} {bar} in {bundles}\n",
             row.kind
@@ -125,7 +122,7 @@ fn notes(entry: &Entry) -> String {
         entry
             .kernels
             .as_ref()
-            .map(|kernels| count(kernels.len(), "kernel", "kernels")),
+            .map(|kernels| count(kernels.len(), "kernel")),
         entry.damaged.then(|| "damaged".to_owned()),
     ];
     join(notes)

@@ -1,6 +1,7 @@
 //! A scene as highlighted HTML that needs no script.
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
+use offload::number::count;
 use offload::report::Run;
 use offload::request::CompileRequest;
 use offload::scene::{Frozen, Pointer};
@@ -9,7 +10,7 @@ use super::columns::{self, Column};
 use super::excerpt::{self, Change, Excerpt, Extent, Row};
 use super::selection::SourceLines;
 use super::tables::{self, Cell, Table, Tone, Wanted};
-use super::text::{count, pieces, printable, prose, shortened};
+use super::text::{pieces, printable, prose, shortened};
 
 /// All that [`scene`] needs. It touches nothing outside that element.
 pub const STYLE: &str = include_str!("scene.css");
@@ -164,7 +165,7 @@ impl<'a> Painter<'a> {
             pre.frozen-code tabindex="0" role="group" aria-label=(printable(&excerpt.title)) { code {
                 @for row in &excerpt.rows {
                     @match row {
-                        Row::Gap(lines) => span.comment { "… " (count(*lines, "line", "lines")) " left out\n" },
+                        Row::Gap(lines) => span.comment { "… " (count(*lines, "line")) " left out\n" },
                         Row::Line { number, change, selected, line } => {
                             @let id = self.anchor(*selected && may_anchor);
                             span.added[*change == Change::Added].removed[*change == Change::Removed].pointed[*selected] id=[id] data-n=(number) {
@@ -203,7 +204,7 @@ impl<'a> Painter<'a> {
                     }
                 } }
                 @if shown.len() < table.rows.len() {
-                    p { (count(table.rows.len() - shown.len(), "row", "rows")) " left out." }
+                    p { (count(table.rows.len() - shown.len(), "row")) " left out." }
                 }
                 @for note in table.notes.iter().take(self.extent.lines) {
                     p.nested[note.nested].alarm[note.tone == Tone::Alarm] {

@@ -2,7 +2,6 @@
 
 use super::{code, escaped, fenced, fitted, one_line, table};
 use crate::export::comparison::Comparison;
-use crate::export::text::count;
 
 /// A diff is what the reader came for, so it gets more room than an excerpt.
 const DIFF_SHARE: usize = 10;
@@ -26,7 +25,7 @@ pub fn comparison(comparison: &Comparison) -> String {
                 .map(one_line)
                 .collect();
             if let rest @ 1.. = all.count() {
-                shown.push(format!("@@ {} left out @@", count(rest, "line", "lines")));
+                shown.push(format!("@@ {} left out @@", count(rest, "line")));
             }
             blocks.push(format!(
                 "{}\n{}",

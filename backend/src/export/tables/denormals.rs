@@ -4,12 +4,12 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 
 use offload::denormals::{self, stands_out};
+use offload::number::count;
 use offload::report::{DenormalModes, FunctionDenormals, Target};
 use offload::scene::Panel;
 
 use super::{Cell, Note, Sheet, Table, Tone, gather};
 use crate::export::columns::Column;
-use crate::export::text::count;
 
 /// One function, in each column.
 type Row<'a> = Vec<Option<&'a FunctionDenormals>>;
@@ -88,7 +88,10 @@ pub fn table(sheet: &Sheet) -> Table {
         table.note(Tone::Plain, format!("{labels}: {note}"));
     }
     if shown.len() < all.len() {
-        let folded = count(all.len() - shown.len(), "function is", "functions are");
+        let folded = match all.len() - shown.len() {
+            1 => "1 function is".into(),
+            many => count(many, "function") + " are",
+        };
         table.note(
             Tone::Quiet,
             format!("{folded} folded away: the toolchain's headers and libraries define them."),

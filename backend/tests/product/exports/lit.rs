@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use offload::scene::{Panel, Pointer};
 use offload_explorer::export::Format;
-use offload_explorer::install;
+use offload_explorer::toolchain::Toolchain;
 use serde_json::json;
 
 use super::{HOSTILE, frozen, line_with, pinned_and_diffed, render, two_kernels};
@@ -203,7 +203,7 @@ fn a_test_of_flushing_holds_in_the_spelling_of_clang_23() {
     let source = format!("{KEYWORDS}__global__ void k(float *p) {{ *p *= 3; }}");
     let folder = Folder::with(&[("k.hip", &source)]);
     let run = |test: &str| {
-        let root = install::root(&catalogue::cache(), "clang-23");
+        let root = Toolchain::root(&catalogue::cache(), "clang-23");
         lit_with(test, &format!("export TOOLCHAIN={};", root.display()))
     };
     for (view, flags, other) in [
