@@ -18,7 +18,7 @@ pub mod unpack;
 use std::env::consts::ARCH;
 use std::fs::{self, File};
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use offload::toolchain::Compiler;

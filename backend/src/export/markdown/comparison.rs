@@ -1,5 +1,7 @@
 //! What changed between two toolchains, for a review comment.
 
+use offload::number::count;
+
 use super::{code, escaped, fenced, fitted, one_line, table};
 use crate::export::comparison::Comparison;
 
