@@ -4,6 +4,8 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Mutex;
 
+use offload_explorer::toolchain::Toolchain;
+
 use super::Server;
 
 pub fn cache() -> PathBuf {
