@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::value_parser;
 use serde::{Deserialize, Serialize};
 
-use crate::engine::{Engine, Lifetime, Settings};
+use crate::engine::{Engine, Lifetime, Settings, capacity};
 use crate::install;
 use crate::sandbox::{Limits, Sandbox};
 
@@ -21,6 +21,12 @@ pub struct EngineOptions {
     /// The memory that one command may use
     #[arg(long, value_name = "MIB", default_value_t = Limits::default().memory >> 20, value_parser = value_parser!(u64).range(64..=1 << 20))]
     memory_limit: u64,
+    /// The memory that all running commands may use together [default: half of the machine's]
+    #[arg(long, value_name = "MIB", value_parser = value_parser!(u64).range(64..=1 << 30))]
+    total_memory: Option<u64>,
+    /// How many requests a server holds at once; it refuses further ones [default: 256 a core]
+    #[arg(long, value_name = "COUNT", value_parser = value_parser!(u32).range(8..=16384))]
+    queue: Option<u32>,
     /// Always run the plain driver, never on precompiled headers
     #[arg(long)]
     plain: bool,
@@ -49,6 +55,13 @@ impl Default for EngineOptions {
 impl EngineOptions {
     /// Installs the default toolchain first, if need be.
     pub fn engine(&self, cache: &Path, lifetime: Lifetime) -> Result<Arc<Engine>> {
+        let half_of_the_machine = || (capacity::memory() >> 21).max(self.memory_limit);
+        let total_memory = self.total_memory.unwrap_or_else(half_of_the_machine);
+        ensure!(
+            total_memory >= self.memory_limit,
+            "--total-memory is {total_memory} MiB, less than the {} MiB that --memory-limit allows one command",
+            self.memory_limit
+        );
         install::ensure_default(cache)?;
         let limits = Limits {
             time: Duration::from_secs(self.time_limit),
@@ -63,6 +76,8 @@ impl EngineOptions {
                 .clone()
                 .unwrap_or_else(|| cache.join("prepared")),
             sandbox: Sandbox::new(cache, limits)?,
+            total_memory: total_memory << 20,
+            queue: self.queue.map_or(256 * capacity::cores(), |it| it as usize),
             memory_cache_bytes: u64::from(self.memory_cache) << 20,
             disk_cache_bytes: u64::from(self.disk_cache) << 20,
             waiting_processes: self.waiting,

@@ -11,6 +11,7 @@ use offload::toolchain::{Architecture, Compiler, Lack, MissingVendor, ToolchainI
 use serde::{Deserialize, Serialize};
 
 use super::Engine;
+use super::lanes::Lane;
 use super::memo::{Key, Weigh};
 use crate::toolchain::{Driver, Toolchain, defaults, nvcc, probe};
 
@@ -115,7 +116,10 @@ impl Engine {
             if let Some(probed) = this.probes.read(key) {
                 return Ok(probed);
             }
-            let asked = vendors(&driver.toolchain).map(|vendor| this.probe(&driver, vendor));
+            let (engine, driver) = (&this, &driver);
+            let asked = vendors(&driver.toolchain).map(|vendor| {
+                (engine.runner.lanes).run(Lane::Detail, move |_| engine.probe(driver, vendor))
+            });
             let mut all = Probed::default();
             for probed in try_join_all(asked.collect::<Vec<_>>()).await? {
                 all.archs.extend(probed.archs);
@@ -130,7 +134,6 @@ impl Engine {
     }
 
     async fn probe(&self, driver: &Driver, vendor: Vendor) -> Result<Probed> {
-        let _place = self.runner.lanes.enter(super::lanes::Lane::Detail).await?;
         let sandbox = &self.runner.sandbox;
         let no_object = probe::tool_missing_for_object(driver, sandbox, vendor).await?;
         let lack = |view| {

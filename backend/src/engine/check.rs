@@ -28,7 +28,7 @@ pub enum Refusal {
 }
 
 /// The request is sound, and may be sent again later.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 #[error("{cause}")]
 pub struct Busy {
     pub cause: String,

@@ -3,11 +3,14 @@
 use std::any::{Any, TypeId};
 use std::collections::HashMap;
 use std::hash::{Hash, Hasher};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, anyhow};
-use futures_util::future::{BoxFuture, FutureExt, WeakShared};
+use futures_util::future::{BoxFuture, FutureExt, Shared, WeakShared};
 use serde::{Deserialize, Serialize};
+
+use super::figures::Counts;
+use super::lock;
 
 /// A collision-free digest of a value, since a collision would hand one user another's result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -46,6 +49,7 @@ pub struct Memo {
     done: moka::sync::Cache<Key, (Value, u32)>,
     /// Weak, so that work stops when the last request for it is dropped.
     in_flight: Mutex<HashMap<Key, WeakShared<Flight>>>,
+    pub lookups: Counts<3>,
 }
 
 impl Memo {
@@ -58,6 +62,7 @@ impl Memo {
         Self {
             done,
             in_flight: Mutex::default(),
+            lookups: Counts::new(["hit", "shared", "miss"]),
         }
     }
 
@@ -69,33 +74,37 @@ impl Memo {
     ) -> Result<Arc<T>> {
         let key = Key::of(&(TypeId::of::<T>(), key));
         let value = match self.done.get(&key) {
-            Some((value, _)) => value,
-            None => {
-                let flight = {
-                    let mut in_flight = self
-                        .in_flight
-                        .lock()
-                        .unwrap_or_else(PoisonError::into_inner);
-                    in_flight.retain(|_, flight| {
-                        flight
-                            .upgrade()
-                            .is_some_and(|flight| flight.peek().is_none())
-                    });
-                    in_flight
-                        .get(&key)
-                        .and_then(WeakShared::upgrade)
-                        .unwrap_or_else(|| {
-                            let flight = self.flight(key, work).shared();
-                            in_flight.extend(flight.downgrade().map(|weak| (key, weak)));
-                            flight
-                        })
-                };
-                flight.await.map_err(|cause| anyhow!("{cause:#}"))?
+            Some((value, _)) => {
+                self.lookups.add("hit");
+                value
             }
+            None => self
+                .join(key, work)
+                .await
+                .map_err(|cause| anyhow!("{cause:#}"))?,
         };
         value
             .downcast()
             .map_err(|_| anyhow!("a remembered value has another type"))
+    }
+
+    fn join<T: Weigh>(
+        &self,
+        key: Key,
+        work: impl Future<Output = Result<T>> + Send + 'static,
+    ) -> Shared<Flight> {
+        let under_way =
+            |flight: &WeakShared<Flight>| flight.upgrade().filter(|it| it.peek().is_none());
+        let mut in_flight = lock(&self.in_flight);
+        if let Some(flight) = in_flight.get(&key).and_then(under_way) {
+            self.lookups.add("shared");
+            return flight;
+        }
+        self.lookups.add("miss");
+        in_flight.retain(|_, flight| under_way(flight).is_some());
+        let flight = self.flight(key, work).shared();
+        in_flight.extend(flight.downgrade().map(|weak| (key, weak)));
+        flight
     }
 
     fn flight<T: Weigh>(

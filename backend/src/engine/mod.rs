@@ -2,10 +2,13 @@
 //!
 //! Knows nothing of HTTP or terminals.
 
+mod admission;
+pub mod capacity;
 mod catalogue;
 mod check;
 mod client;
 mod drivers;
+mod figures;
 mod lanes;
 mod libraries;
 mod memo;
@@ -18,7 +21,7 @@ mod unit;
 mod views;
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Result, bail};
 use futures_util::future::{BoxFuture, FutureExt, try_join_all};
@@ -26,17 +29,21 @@ use futures_util::{Stream, StreamExt, stream};
 use offload::event::Event;
 use offload::examples::WARM;
 
-use offload::report::{Report, Run};
+use offload::report::{CompilePath, Report, Run};
 use offload::request::{CompileRequest, View};
 use offload::scene::ToolchainIdentity;
 use offload::target::Vendor;
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 
+use self::admission::Admission;
+pub use self::admission::Ticket;
 pub use self::check::{Busy, Refusal};
 pub use self::client::Client;
 use self::drivers::Drivers;
-use self::lanes::{Lane, Lanes};
+use self::figures::Counts;
+pub use self::figures::{Figures, LaneFigures};
+use self::lanes::{Capacity, Lane, Lanes};
 use self::memo::Memo;
 use self::plan::Plan;
 use self::preamble::FastPath;
@@ -56,6 +63,10 @@ pub struct Settings {
     /// Holds what is prepared for the fast path.
     pub prepared: PathBuf,
     pub sandbox: Sandbox,
+    /// For all running tools together.
+    pub total_memory: u64,
+    /// How many requests may be admitted at once.
+    pub queue: usize,
     pub memory_cache_bytes: u64,
     pub disk_cache_bytes: u64,
     pub waiting_processes: usize,
@@ -79,13 +90,20 @@ pub struct Engine {
     probes: Store,
     fast_path: Option<Arc<FastPath>>,
     lifetime: Lifetime,
+    admission: Admission,
+    total_memory: u64,
+    paths: Arc<Counts<2>>,
 }
 
 impl Engine {
     pub fn new(settings: Settings) -> Result<Arc<Self>> {
         let runner = Arc::new(Runner {
+            lanes: Lanes::new(Capacity {
+                cores: capacity::cores(),
+                memory: settings.total_memory,
+                memory_each: settings.sandbox.limits.memory,
+            }),
             sandbox: Arc::new(settings.sandbox),
-            lanes: Lanes::new(),
             spares: Arc::new(Spares::new(settings.waiting_processes)),
             memo: Memo::new(settings.memory_cache_bytes),
         });
@@ -105,6 +123,9 @@ impl Engine {
             probes: Store::open(&settings.cache.join("probed"), 16 << 20)?,
             fast_path,
             lifetime: settings.lifetime,
+            admission: Admission::new(settings.queue),
+            total_memory: settings.total_memory,
+            paths: Arc::new(Counts::new(["preamble", "plain"])),
         }))
     }
 
@@ -169,7 +190,7 @@ impl Engine {
     ) -> impl Stream<Item = Event> + use<> {
         let (sender, mut receiver) = mpsc::unbounded_channel();
         let (this, mut task) = (self.clone(), JoinSet::new());
-        task.spawn(async move {
+        task.spawn(Client::current().asks(async move {
             let send = |event| drop(sender.send(event));
             let work =
                 std::panic::AssertUnwindSafe(this.send_pieces(Arc::new(plan), expect_edits, &send));
@@ -182,7 +203,7 @@ impl Engine {
                     detail: "an internal error; the server's log has more".into(),
                 },
             });
-        });
+        }));
         stream::poll_fn(move |context| {
             let _aborted_with_the_stream = &task;
             receiver.poll_recv(context)
@@ -260,17 +281,20 @@ impl Engine {
 
     /// What the plain driver gives for `unit`, by the fast path if it `may_be_quick`.
     async fn output(&self, unit: &Unit, lane: Lane, may_be_quick: bool) -> Result<Arc<Output>> {
-        let (runner, fast_path, owned) =
-            (self.runner.clone(), self.fast_path.clone(), unit.clone());
-        self.runner
-            .memo
-            .get(unit, async move {
-                match fast_path.filter(|_| owned.has_fast_path) {
-                    Some(fast_path) => fast_path.run(owned, lane, may_be_quick).await,
-                    None => runner.run(&owned.driver, owned.job(), lane).await,
-                }
-            })
-            .await
+        let (runner, paths, owned) = (self.runner.clone(), self.paths.clone(), unit.clone());
+        let fast_path = self.fast_path.clone().filter(|_| unit.has_fast_path);
+        let work = async move {
+            let Some(fast_path) = fast_path else {
+                return runner.run(&owned.driver, owned.job(), lane).await;
+            };
+            let output = fast_path.run(owned, lane, may_be_quick).await?;
+            paths.add(match output.path {
+                CompilePath::Preamble => "preamble",
+                CompilePath::Plain => "plain",
+            });
+            Ok(output)
+        };
+        self.runner.memo.get(unit, work).await
     }
 
     fn report(&self, unit: &Unit, output: &Output) -> Run {
@@ -294,9 +318,14 @@ pub async fn collect(events: impl Stream<Item = Event>) -> Result<Report> {
 /// Logs a failure of ours, and words it for a client, who is not told the server's folders.
 pub fn publish(failure: &anyhow::Error) -> String {
     let message = format!("{failure:#}");
-    eprintln!("error: {message}");
+    tracing::error!("{message}");
     let words = message
         .split(' ')
         .map(|word| if word.starts_with('/') { "$PATH" } else { word });
     words.collect::<Vec<_>>().join(" ")
+}
+
+/// A panic in one request must not fail all later ones.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -33,14 +33,15 @@ impl Weigh for Demangled {
 
 impl Runner {
     pub async fn run(&self, driver: &Driver, job: Job, lane: Lane) -> Result<Output> {
-        let _place = self.lanes.enter(lane).await?;
-        let outcome = self
-            .sandbox
-            .run(Job {
-                nice: lane.nice(),
-                ..job
-            })
-            .await?;
+        let job = &Job {
+            nice: lane.nice(),
+            ..job
+        };
+        let attempt = |turn| async move {
+            let running = self.sandbox.start(job.clone()).await?;
+            running.under(Some(turn)).finish(&Input::default()).await
+        };
+        let outcome = self.lanes.run(lane, attempt).await?;
         ensure!(
             !outcome.end.is_from_outside(),
             "the system killed the compiler; the machine may be short of memory"
@@ -82,7 +83,7 @@ impl Runner {
                     feed: mangled.clone().into_bytes(),
                     ..Input::default()
                 };
-                let outcome = this.spares.run(&this.sandbox, job, input).await?;
+                let outcome = this.spares.run(&this.sandbox, job, input, None).await?;
                 ensure!(
                     !outcome.end.is_from_outside(),
                     "the system killed the demangler"

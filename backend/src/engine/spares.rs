@@ -1,13 +1,14 @@
 //! Tools that are started ahead of time, and wait for their input. Each serves one request.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::Result;
 
+use super::lock;
 use super::memo::Key;
-use crate::sandbox::{Input, Job, Outcome, Running, Sandbox};
+use crate::sandbox::{Input, Job, Outcome, Overseer, Running, Sandbox};
 
 /// An idle server holds no processes for longer than this.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -31,15 +32,17 @@ impl Spares {
         }
     }
 
-    fn waiting(&self) -> MutexGuard<'_, VecDeque<Spare>> {
-        self.waiting.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// Runs `job` on `input`, in a tool that is already waiting if there is one.
-    pub async fn run(&self, sandbox: &Sandbox, job: Job, input: Input) -> Result<Outcome> {
+    pub async fn run(
+        &self,
+        sandbox: &Sandbox,
+        job: Job,
+        input: Input,
+        overseer: Option<Arc<dyn Overseer>>,
+    ) -> Result<Outcome> {
         let key = Key::of(&job);
         let spare = {
-            let mut waiting = self.waiting();
+            let mut waiting = lock(&self.waiting);
             waiting
                 .iter()
                 .position(|spare| spare.job == key)
@@ -47,19 +50,24 @@ impl Spares {
         };
         if let Some(spare) = spare
             && let Some(running) = spare.starting.lock().await.take()
-            && let Ok(outcome) = running.finish(&input).await
+            && let Ok(outcome) = running.under(overseer.clone()).finish(&input).await
             // Something may have killed it while it waited.
             && !outcome.end.is_from_outside()
         {
             return Ok(outcome);
         }
-        sandbox.start(job).await?.finish(&input).await
+        sandbox
+            .start(job)
+            .await?
+            .under(overseer)
+            .finish(&input)
+            .await
     }
 
     /// Starts tools for `job` until `count` are waiting. The oldest of any job make room.
     pub fn stock(self: &Arc<Self>, sandbox: &Arc<Sandbox>, job: &Job, count: usize) {
         let key = Key::of(job);
-        let mut waiting = self.waiting();
+        let mut waiting = lock(&self.waiting);
         let have = waiting.iter().filter(|spare| spare.job == key).count();
         for _ in have..count.min(self.most) {
             if waiting.len() == self.most {
@@ -81,8 +89,7 @@ impl Spares {
                 drop(slot);
                 tokio::time::sleep(PATIENCE).await;
                 if let Some(spares) = spares.upgrade() {
-                    spares
-                        .waiting()
+                    lock(&spares.waiting)
                         .retain(|spare| Arc::as_ptr(&spare.starting) != this.as_ptr());
                 }
             });

@@ -7,6 +7,8 @@ use std::os::unix::fs::MetadataExt;
 pub struct Census {
     pub tasks: u64,
     pub resident_bytes: u64,
+    /// Those of them that are not pages of files, which other jobs share.
+    pub private_bytes: u64,
     /// In files that are open but no longer have a name.
     pub unlinked_bytes: u64,
 }
@@ -22,11 +24,12 @@ pub fn take(most: u64) -> Census {
         // The first thread may have exited, and then shows neither memory nor files.
         let Some(task) = tasks.last() else { continue };
         let pages = fs::read_to_string(format!("{task}/statm")).unwrap_or_default();
-        let resident = pages
-            .split(' ')
-            .nth(1)
-            .and_then(|pages| pages.parse::<u64>().ok());
-        census.resident_bytes += resident.unwrap_or(0) * rustix::param::page_size() as u64;
+        let bytes = |field| {
+            let pages = pages.split(' ').nth(field).and_then(|it| it.parse().ok());
+            pages.unwrap_or(0_u64) * rustix::param::page_size() as u64
+        };
+        census.resident_bytes += bytes(1);
+        census.private_bytes += bytes(1).saturating_sub(bytes(2));
         let open = list(&format!("{task}/fd")).filter_map(|fd| fs::metadata(fd).ok());
         census.unlinked_bytes += open
             .filter(|file| file.is_file() && file.nlink() == 0)

@@ -90,6 +90,13 @@ impl Child {
         }
     }
 
+    /// Makes all of the job's processes nicer by `step`.
+    pub fn lower_priority(&self, step: i32) {
+        if let Ok(nice) = process::getpriority_pgrp(Some(self.id)) {
+            process::setpriority_pgrp(Some(self.id), nice + step).ok();
+        }
+    }
+
     /// Afterwards none of the job's processes runs any more of its own code.
     pub fn stop(&mut self) {
         if !self.reaped {

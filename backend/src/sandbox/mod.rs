@@ -8,6 +8,7 @@ mod child;
 mod confine;
 mod namespaces;
 mod protocol;
+mod running;
 mod scratch;
 mod shell;
 mod syscalls;
@@ -16,18 +17,17 @@ pub mod warden;
 use std::fmt;
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
-use serde::de::DeserializeOwned;
-use serde_bytes::ByteBuf;
-use tokio::io::AsyncWriteExt;
-use tokio::process::{Child, ChildStdin, ChildStdout, Command};
+use anyhow::{Context, Result, bail, ensure};
+use offload::report::Limit;
 
 pub use confine::LOADER;
 pub use protocol::{End, File, Input, Job, Limits, Outcome};
-use protocol::{Finished, Launch, Launched};
+use protocol::{Launch, Launched};
+use running::Kills;
+pub use running::{Overseer, Running};
 pub use shell::{shared_libraries, shell_files};
 
 /// Set to `off` to do without namespaces where the system would allow them.
@@ -40,13 +40,7 @@ pub struct Sandbox {
     namespaces: AtomicBool,
     /// Once a tool has run, a failure is no reason to run the next with less confinement.
     settled: AtomicBool,
-}
-
-/// A tool that has been started. Dropping it kills the tool and removes its files.
-pub struct Running {
-    to_warden: ChildStdin,
-    from_warden: ChildStdout,
-    _warden: Child,
+    kills: Arc<Kills>,
 }
 
 /// What confines tools on this machine.
@@ -61,6 +55,7 @@ impl Sandbox {
             scratch_parent: scratch::prepare_parent(cache)?,
             limits,
             settled: false.into(),
+            kills: Arc::default(),
             namespaces: std::env::var_os(NAMESPACES_VARIABLE)
                 .is_none_or(|value| value != "off")
                 .into(),
@@ -80,17 +75,14 @@ impl Sandbox {
         self.start(job).await?.finish(&Input::default()).await
     }
 
-    /// Hands standard output to `take` as it comes, so that none of it has to be kept.
-    pub async fn stream(&self, job: Job, mut take: impl FnMut(&[u8])) -> Result<Outcome> {
-        let mut running = self.launch(job, true).await?;
-        running.send(&Input::default()).await?;
-        loop {
-            let piece: ByteBuf = running.receive().await?;
-            if piece.is_empty() {
-                return running.outcome().await;
-            }
-            take(&piece);
-        }
+    /// How many tools were stopped at `limit`.
+    pub fn kills(&self, limit: Limit) -> u64 {
+        self.kills[limit as usize].load(Ordering::Relaxed)
+    }
+
+    /// For [`Running::stream`].
+    pub async fn start_streaming(&self, job: Job) -> Result<Running> {
+        self.launch(job, true).await
     }
 
     pub async fn start(&self, job: Job) -> Result<Running> {
@@ -108,15 +100,9 @@ impl Sandbox {
             namespaces: self.namespaces.load(Ordering::Relaxed),
         };
         loop {
-            let mut running = self.start_warden().context("starting the sandbox")?;
-            running
-                .to_warden
-                .write_all(&protocol::frame(&launch)?)
-                .await?;
-            match protocol::receive(&mut running.from_warden)
-                .await
-                .context("the sandbox ended early")?
-            {
+            let running = Running::start_warden(&self.warden, self.kills.clone());
+            let mut running = running.context("starting the sandbox")?;
+            match running.launch(&launch).await? {
                 Launched::Running => {
                     self.settled.store(true, Ordering::Relaxed);
                     return Ok(running);
@@ -133,25 +119,6 @@ impl Sandbox {
                 }
             }
         }
-    }
-
-    fn start_warden(&self) -> Result<Running> {
-        let mut warden = Command::new(&self.warden)
-            .arg0(warden::NAME)
-            .env_clear()
-            // A signal for the server's group must leave the warden alive to clean up.
-            .process_group(0)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()?;
-        let pipes = warden.stdin.take().zip(warden.stdout.take());
-        let (to_warden, from_warden) = pipes.context("the warden has no pipes")?;
-        Ok(Running {
-            to_warden,
-            from_warden,
-            _warden: warden,
-        })
     }
 
     /// Proves that a program runs confined.
@@ -176,31 +143,6 @@ impl Sandbox {
         Ok(Confinement {
             namespaces: self.namespaces.load(Ordering::Relaxed),
         })
-    }
-}
-
-impl Running {
-    pub async fn finish(mut self, input: &Input) -> Result<Outcome> {
-        self.send(input).await?;
-        self.outcome().await
-    }
-
-    async fn send(&mut self, input: &Input) -> Result<()> {
-        self.to_warden
-            .write_all(&protocol::frame(input)?)
-            .await
-            .context("the sandbox ended early")
-    }
-
-    async fn receive<T: DeserializeOwned>(&mut self) -> Result<T> {
-        protocol::receive(&mut self.from_warden)
-            .await
-            .context("the sandbox ended early")
-    }
-
-    async fn outcome(mut self) -> Result<Outcome> {
-        let finished: Finished = self.receive().await?;
-        finished.map_err(|cause| anyhow!(cause))
     }
 }
 

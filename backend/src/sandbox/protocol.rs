@@ -1,8 +1,8 @@
 //! What the server and a warden say to each other.
 //!
-//! The server sends a [`Launch`] and gets a [`Launched`]; it then sends an [`Input`] and gets a
-//! [`Finished`]. Closing the warden's input at any point ends the job. The output of a job that
-//! `streams` comes before that, in pieces of which the last is empty.
+//! The server sends a [`Launch`] and gets a [`Launched`]; it then sends an [`Input`] and gets
+//! [`News`] until the job is finished. Meanwhile it may send a [`Yield`]. Closing the warden's input
+//! at any point ends the job.
 
 use std::io::{self, Read};
 use std::path::PathBuf;
@@ -127,7 +127,18 @@ pub struct Outcome {
     pub scratch: PathBuf,
 }
 
-pub(super) type Finished = Result<Outcome, String>;
+/// Lowers the tool's priority.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Yield;
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum News {
+    /// The bytes of memory that the job has to itself, with what it has written.
+    Holds(u64),
+    /// From a job that `streams`.
+    Printed(#[serde(with = "serde_bytes")] Vec<u8>),
+    Finished(Result<Outcome, String>),
+}
 
 /// A message, after its length in eight bytes.
 pub(super) fn frame(message: &impl Serialize) -> io::Result<Vec<u8>> {

@@ -13,10 +13,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use offload::report::Limit;
 use rustix::event::{PollFd, PollFlags, Timespec};
-use serde_bytes::Bytes;
 
+use super::census::Census;
 use super::child::Child;
-use super::protocol::{self, End, Finished, Input, Launch, Launched, Limits, Outcome};
+use super::protocol::{self, End, Input, Launch, Launched, Limits, News, Outcome, Yield};
 use super::scratch::Scratch;
 use super::{census, confine, namespaces};
 
@@ -28,6 +28,10 @@ const COUNT_WHILE_WORKING: Duration = Duration::from_millis(25);
 const COUNT_WHILE_WAITING: Duration = Duration::from_secs(1);
 
 const STREAMED_BYTES: usize = 64 << 10;
+/// A smaller change in a job's memory is not worth a message.
+const NOTABLE_BYTES: u64 = 4 << 20;
+/// Leaves a tool about a tenth of a core that another wants.
+const YIELDED_NICENESS: i32 = 10;
 
 pub fn main() -> io::Result<()> {
     // SAFETY: nothing owns a descriptor yet. These are what the server's own parent left open.
@@ -53,19 +57,16 @@ pub fn main() -> io::Result<()> {
             cause.to_string(),
         )));
     }
-    let streams_to = launch.streams.then_some(&to_server);
+    let streams = launch.streams;
     let mut tool = match Tool::start(launch) {
         Ok(tool) => tool,
         Err(cause) => return reply(protocol::frame(&Launched::Failed(format!("{cause:#}")))),
     };
     reply(protocol::frame(&Launched::Running))?;
-    let finished: Finished = tool
-        .watch(&from_server, streams_to)
+    let finished = tool
+        .watch(&from_server, &to_server, streams)
         .map_err(|cause| format!("{cause:#}"));
-    if streams_to.is_some() {
-        reply(protocol::frame(&Bytes::new(&[])))?;
-    }
-    reply(protocol::frame(&finished))
+    reply(protocol::frame(&News::Finished(finished)))
 }
 
 /// Dropping it kills its processes, and then removes its folder.
@@ -129,16 +130,21 @@ impl Tool {
         })
     }
 
-    fn watch(&mut self, from_server: &fs::File, streams_to: Option<&fs::File>) -> Result<Outcome> {
-        let mut deadline = None;
+    fn watch(
+        &mut self,
+        from_server: &fs::File,
+        mut to_server: &fs::File,
+        streams: bool,
+    ) -> Result<Outcome> {
+        let (mut deadline, mut told_bytes) = (None, 0);
         let mut next_count = Instant::now() + COUNT_WHILE_WAITING;
         let end = loop {
             let status = self.process.status();
             if !(self.stdout.drain()? && self.stderr.drain()?) {
                 break End::Limit(Limit::Output);
             }
-            if let Some(server) = streams_to {
-                self.stdout.pass_on(server, status.is_some())?;
+            if streams {
+                self.stdout.pass_on(to_server, status.is_some())?;
             }
             if let Some(status) = status {
                 break end_of(status);
@@ -155,15 +161,27 @@ impl Tool {
             let mut sources = sources.map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
             rustix::event::poll(&mut sources, Some(&patience)).ok();
 
-            if !sources[0].revents().is_empty() {
-                // After the input, the server only ever hangs up, and this read fails.
+            // If the server has hung up, these reads fail.
+            let has_message = !sources[0].revents().is_empty();
+            if has_message && deadline.is_some() {
+                let Yield = protocol::read(from_server)?;
+                self.process.lower_priority(YIELDED_NICENESS);
+            } else if has_message {
                 self.deliver(protocol::read(from_server)?)?;
                 deadline = Some(Instant::now() + self.limits.time);
                 next_count = Instant::now() + COUNT_WHILE_WORKING;
             }
             if Instant::now() >= next_count {
-                if let Some(limit) = self.limit_passed(deadline) {
+                let census = census::take(self.limits.tasks);
+                let written = census.unlinked_bytes + self.scratch.bytes_used();
+                if let Some(limit) = self.limit_passed(&census, written, deadline) {
                     break End::Limit(limit);
+                }
+                let printed = self.stdout.bytes.len() + self.stderr.bytes.len();
+                let bytes = census.private_bytes + written + printed as u64;
+                if deadline.is_some() && bytes.abs_diff(told_bytes) >= NOTABLE_BYTES {
+                    to_server.write_all(&protocol::frame(&News::Holds(bytes))?)?;
+                    told_bytes = bytes;
                 }
                 next_count = Instant::now()
                     + if deadline.is_some() {
@@ -200,15 +218,16 @@ impl Tool {
         Ok(())
     }
 
-    fn limit_passed(&self, deadline: Option<Instant>) -> Option<Limit> {
-        let census = census::take(self.limits.tasks);
+    fn limit_passed(
+        &self,
+        census: &Census,
+        written: u64,
+        deadline: Option<Instant>,
+    ) -> Option<Limit> {
         let passed = [
             (census.tasks > self.limits.tasks, Limit::Processes),
             (census.resident_bytes > self.limits.memory, Limit::Memory),
-            (
-                census.unlinked_bytes + self.scratch.bytes_used() >= self.limits.disk,
-                Limit::Output,
-            ),
+            (written >= self.limits.disk, Limit::Output),
             (
                 deadline.is_some_and(|deadline| Instant::now() >= deadline),
                 Limit::Time,
@@ -288,7 +307,7 @@ impl Capture {
     fn pass_on(&mut self, mut server: &fs::File, is_last: bool) -> io::Result<()> {
         if is_last || self.bytes.len() >= STREAMED_BYTES {
             for piece in self.bytes.chunks(2 * STREAMED_BYTES) {
-                server.write_all(&protocol::frame(&Bytes::new(piece))?)?;
+                server.write_all(&protocol::frame(&News::Printed(piece.into()))?)?;
             }
             self.bytes.clear();
         }

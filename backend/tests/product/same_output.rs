@@ -82,6 +82,8 @@ impl Pair {
                 // The quick engine must compile each time that it is asked.
                 memory_cache_bytes: if fast_path { 0 } else { 1 << 28 },
                 disk_cache_bytes: 1 << 30,
+                total_memory: u64::MAX,
+                queue: 8,
                 waiting_processes: 1,
                 fast_path,
                 lifetime: Lifetime::Command,

@@ -1,16 +1,16 @@
 //! Precompiling and comparing, after the plain driver has answered.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::{FastPath, Record, Split, replay, shape};
-use crate::engine::Lifetime;
 use crate::engine::lanes::Lane;
 use crate::engine::memo::Key;
 use crate::engine::unit::{Output, Sources, Unit};
+use crate::engine::{Client, Lifetime, lock};
 use crate::toolchain::{Driver, Product};
 
 /// How long a preamble that is being typed must stay the same before it is compiled.
@@ -25,10 +25,6 @@ pub struct Preparation {
     product: Product,
     sources: Arc<Sources>,
     expected: Key,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl FastPath {
@@ -54,7 +50,7 @@ impl FastPath {
         if self.failed.contains_key(&key) || pending.len() == MOST_PENDING || !pending.insert(key) {
             return;
         }
-        tokio::spawn(async move {
+        tokio::spawn(Client::current().asks(async move {
             if typed_above.is_some() {
                 tokio::time::sleep(TYPING_PAUSE).await;
             }
@@ -69,7 +65,7 @@ impl FastPath {
             if pending.is_empty() {
                 this.none_pending.notify_waiters();
             }
-        });
+        }));
     }
 
     pub fn take_preparations(&self) -> Vec<Preparation> {
@@ -100,7 +96,7 @@ impl FastPath {
             has_fast_path: true,
         });
         if let Err(cause) = self.precompile_and_compare(&split, expected).await {
-            eprintln!("warning: headers were not precompiled, so edits stay slow: {cause:#}");
+            tracing::warn!("headers were not precompiled, so edits stay slow: {cause:#}");
             self.failed.insert(split.record, ());
         }
         self.store.trim();

@@ -9,7 +9,7 @@ use super::scan::Preamble;
 use crate::engine::lanes::Lane;
 use crate::engine::runner::Runner;
 use crate::engine::unit::{Output, Unit};
-use crate::sandbox::{End, File, Input, Job};
+use crate::sandbox::{End, File, Input, Job, Overseer};
 use crate::toolchain::Product;
 use crate::toolchain::jobs::Jobs;
 
@@ -122,8 +122,13 @@ impl<'a> Replay<'a> {
     }
 
     /// `None` where only the driver itself can say what happens.
-    pub async fn run(self, runner: &Runner) -> Option<Output> {
-        let (unit, _place) = (self.unit, runner.lanes.enter(self.lane).await.ok()?);
+    pub async fn run(&self, runner: &Runner) -> Option<Output> {
+        let attempt = |turn| self.attempt(runner, turn);
+        runner.lanes.run(self.lane, attempt).await
+    }
+
+    async fn attempt(&self, runner: &Runner, turn: Arc<dyn Overseer>) -> Option<Output> {
+        let unit = self.unit;
         let mut all = Output {
             end: End::Exit(0),
             stdout: String::new(),
@@ -132,7 +137,7 @@ impl<'a> Replay<'a> {
             path: CompilePath::Preamble,
             linked_ir: None,
         };
-        for (mut job, header) in self.steps {
+        for (mut job, header) in self.steps.clone() {
             let is_named = |file: &&File| job.command.iter().any(|word| word.ends_with(&file.name));
             let mut input = Input {
                 files: all.files.iter().filter(is_named).cloned().collect(),
@@ -149,7 +154,11 @@ impl<'a> Replay<'a> {
                 .iter()
                 .any(|word| MESSAGE_STYLES.iter().any(|style| word.starts_with(style)));
             let mut step = Output::new(
-                runner.spares.run(&runner.sandbox, job, input).await.ok()?,
+                runner
+                    .spares
+                    .run(&runner.sandbox, job, input, Some(turn.clone()))
+                    .await
+                    .ok()?,
                 &unit.driver,
             );
             if let Some(header) = header {

@@ -14,7 +14,7 @@ use crate::engine::memo::{Key, Weigh};
 use crate::engine::plan::Passes;
 use crate::engine::runner::Demangled;
 use crate::engine::unit::{Output, Unit};
-use crate::sandbox::{End, Job};
+use crate::sandbox::{End, Input, Job};
 use crate::toolchain::{Product, probe};
 
 /// What the front end alone says in one pass.
@@ -163,13 +163,19 @@ impl Column {
     /// The dump is filtered as it is printed: with CUB it has 90 MB.
     async fn dump(&self, unit: &Unit) -> Result<(Run, Declarations)> {
         let runner = &self.engine.runner;
-        let _place = runner.lanes.enter(Lane::Detail).await?;
-        let job = Job {
-            nice: Lane::Detail.nice(),
-            ..unit.job()
+        let attempt = |turn| async move {
+            let job = Job {
+                nice: Lane::Detail.nice(),
+                ..unit.job()
+            };
+            let mut filter = AstFilter::new(&unit.sources.names());
+            let running = runner.sandbox.start_streaming(job).await?.under(Some(turn));
+            let outcome = running
+                .stream(&Input::default(), |it| filter.feed(it))
+                .await?;
+            anyhow::Ok((outcome, filter))
         };
-        let mut filter = AstFilter::new(&unit.sources.names());
-        let mut outcome = runner.sandbox.stream(job, |it| filter.feed(it)).await?;
+        let (mut outcome, filter) = runner.lanes.run(Lane::Detail, attempt).await?;
         ensure!(
             !outcome.end.is_from_outside(),
             "the system killed the compiler; the machine may be short of memory"
