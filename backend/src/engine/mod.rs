@@ -318,6 +318,8 @@ pub async fn collect(events: impl Stream<Item = Event>) -> Result<Report> {
 /// Logs a failure of ours, and words it for a client, who is not told the server's folders.
 pub fn publish(failure: &anyhow::Error) -> String {
     let message = format!("{failure:#}");
+    // A task's panic comes with its message, which may quote a user's text.
+    let message = message.split(" with message ").next().unwrap_or_default();
     tracing::error!("{message}");
     let words = message
         .split(' ')

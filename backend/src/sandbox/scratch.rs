@@ -57,8 +57,7 @@ impl Scratch {
     pub fn write(&mut self, files: Vec<File>) -> Result<()> {
         for file in files {
             let path = self.place(&file.name)?;
-            fs::write(path, file.bytes)
-                .with_context(|| format!("writing {} to the scratch folder", file.name))?;
+            fs::write(path, file.bytes).context("writing a file to the scratch folder")?;
         }
         Ok(())
     }
@@ -74,7 +73,7 @@ impl Scratch {
         let plain = Path::new(name)
             .components()
             .all(|part| matches!(part, Component::Normal(_)));
-        ensure!(plain, "{name:?} is not a name inside the scratch folder");
+        ensure!(plain, "a name leads out of the scratch folder");
         self.given.insert(name.to_owned());
         let path = self.path.join(name);
         if name.contains('/') {
