@@ -3,16 +3,20 @@
 mod compile;
 mod diff;
 mod doctor;
+mod hosting;
 mod input;
 mod inspect;
 mod lessons;
 mod links;
+mod logging;
 mod options;
 mod prepare;
 mod select;
 mod serve;
+mod settings;
 mod share;
 mod terminal;
+mod token;
 mod toolchains;
 mod watch;
 
@@ -21,7 +25,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 /// A playground for GPU offload compilation
 #[derive(Parser)]
@@ -34,7 +38,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Serve the playground and its API
-    Serve(serve::Args),
+    Serve(Box<serve::Args>),
     /// Compile a CUDA or HIP file for several architectures
     Compile(Box<compile::Args>),
     /// Say what changes in a file's results from one toolchain to another
@@ -46,7 +50,7 @@ enum Command {
     /// List the device code in a binary, and say whether it loads on a GPU
     Inspect(inspect::Args),
     /// Make a link to a file and its results, on a server
-    Share(share::Args),
+    Share(Box<share::Args>),
     /// Export, import and delete the links that a server keeps
     Links(links::Args),
     /// Print the script that lets a shell complete these commands
@@ -64,7 +68,7 @@ enum Command {
 const TROUBLE: u8 = 2;
 
 pub fn main() -> ExitCode {
-    run(Cli::parse().command).unwrap_or_else(|cause| {
+    run().unwrap_or_else(|cause| {
         // As with `| head`, the reader has all that it wants.
         if cause
             .downcast_ref::<io::Error>()
@@ -76,15 +80,24 @@ pub fn main() -> ExitCode {
     })
 }
 
-fn run(command: Command) -> Result<ExitCode> {
+fn definition() -> clap::Command {
+    settings::offer(Cli::command())
+}
+
+fn run() -> Result<ExitCode> {
+    let Cli { command } = Cli::from_arg_matches(&settings::matches(definition)?)?;
+    match &command {
+        Command::Serve(args) => logging::for_server(&args.log),
+        _ => logging::for_command(),
+    }
     match command {
-        Command::Serve(args) => serve::run(args, &cache()?),
+        Command::Serve(args) => serve::run(*args, &cache()?),
         Command::Compile(args) => compile::run(*args, &cache()?),
         Command::Diff(args) => diff::run(*args, &cache()?),
         Command::Toolchains(args) => toolchains::run(args, &cache()?),
         Command::Doctor => doctor::run(&cache()?),
         Command::Inspect(args) => inspect::run(args),
-        Command::Share(args) => share::run(args),
+        Command::Share(args) => share::run(*args),
         Command::Links(args) => links::run(args),
         Command::Completions { shell } => completions(shell),
         Command::Lessons(args) => lessons::run(args, &cache()?),
@@ -97,7 +110,7 @@ fn completions(shell: clap_complete::Shell) -> Result<ExitCode> {
     let mut script = Vec::new();
     clap_complete::generate(
         shell,
-        &mut Cli::command(),
+        &mut definition(),
         env!("CARGO_PKG_NAME"),
         &mut script,
     );

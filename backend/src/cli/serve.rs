@@ -5,12 +5,18 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use tokio::net::TcpListener;
+use tokio::signal::unix::{SignalKind, signal};
 
+use super::hosting::HostingOptions;
 use super::links::StoreOptions;
+use super::logging::LogOptions;
 use super::options::EngineOptions;
 use crate::engine::Lifetime;
 use crate::http;
 use crate::lessons::Shelf;
+
+/// How many connections may wait to be accepted: a class opens the page at one word.
+const BACKLOG: i32 = 4096;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,16 +32,22 @@ pub struct Args {
     #[arg(long)]
     no_warm_up: bool,
     #[command(flatten)]
+    hosting: HostingOptions,
+    #[command(flatten)]
+    pub log: LogOptions,
+    #[command(flatten)]
     options: EngineOptions,
 }
 
 pub fn run(args: Args, cache: &Path) -> Result<ExitCode> {
     return_freed_memory();
+    let hosting = args.hosting.hosting(&args.listen)?;
     let shelf = Shelf::new(args.lessons, true);
     shelf.proofread()?;
     let store = args.store.store()?;
     let engine = args.options.engine(cache, Lifetime::Server)?;
-    tokio::runtime::Runtime::new()?.block_on(async {
+    let runtime = tokio::runtime::Runtime::new()?;
+    let end = runtime.block_on(async {
         let confinement = engine.check_sandbox().await?;
         let listener = TcpListener::bind(&args.listen).await.with_context(|| {
             format!(
@@ -43,21 +55,53 @@ pub fn run(args: Args, cache: &Path) -> Result<ExitCode> {
                 args.listen
             )
         })?;
-        eprintln!("Compilers are confined by {confinement}.");
+        rustix::net::listen(&listener, BACKLOG)?;
+        let stop = first_signal()?;
         println!("Offload Explorer is at http://{}", listener.local_addr()?);
+        tracing::info!(
+            version = env!("CARGO_PKG_VERSION"),
+            public_url = hosting
+                .site
+                .public_url
+                .as_ref()
+                .map(|it| it.origin.as_str()),
+            private = hosting.site.token.is_some(),
+            "Serving. Compilers are confined by {confinement}."
+        );
         if !args.no_warm_up {
             let warm_up = engine.clone().warm_up();
             tokio::spawn(async {
                 match warm_up.await {
-                    Ok(()) => eprintln!("The examples are warm."),
-                    Err(cause) => eprintln!("warning: warming up failed: {cause:#}"),
+                    Ok(()) => tracing::info!("The examples are warm."),
+                    Err(cause) => tracing::warn!("Warming up failed: {cause:#}"),
                 }
             });
         }
-        // Nothing is left to do on a signal: each sandbox cleans up when the server is gone.
-        http::serve(listener, engine, store, shelf).await?;
+        if let Err(cause) = http::serve(listener, engine, store, shelf, hosting, stop).await {
+            tracing::warn!("{cause}");
+            return Ok(ExitCode::FAILURE);
+        }
+        tracing::info!("Stopped.");
         Ok(ExitCode::SUCCESS)
-    })
+    });
+    // Nobody waits for what still runs, and each sandbox cleans up when the server is gone.
+    runtime.shutdown_background();
+    end
+}
+
+/// Resolves on SIGTERM or SIGINT. A second one ends the process at once.
+fn first_signal() -> Result<impl Future> {
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let (first, stop) = tokio::sync::oneshot::channel();
+    tokio::spawn(async move {
+        tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
+        let _ = first.send(());
+        tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
+        tracing::warn!("Stopped by a second signal, with work unfinished.");
+        std::process::exit(1);
+    });
+    Ok(stop)
 }
 
 /// Left alone, glibc keeps freed blocks as large as any that it has seen, such as a precompiled header.

@@ -1,16 +1,15 @@
-//! The address under which a client reached this server, which is the one to hand back to it.
+//! The address of this server that is handed to a client.
 
 use axum::extract::FromRequestParts;
-use axum::http::header;
 use axum::http::request::Parts;
 use axum::http::uri::Authority;
 
-use super::guard;
 use super::problem::Problem;
+use super::site::{Visit, text};
 use crate::links::Id;
 
 pub struct Address {
-    origin: String,
+    pub origin: String,
     /// Whether it leads to this server from this machine only.
     pub local: bool,
 }
@@ -25,11 +24,15 @@ impl<S: Sync> FromRequestParts<S> for Address {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Problem> {
-        let text = |name: &str| {
-            let value = parts.headers.get(name).and_then(|it| it.to_str().ok());
-            value.unwrap_or_default()
-        };
-        let host = text(header::HOST.as_str());
+        let visit = Visit::of(&parts.extensions);
+        if let Some(public) = &visit.site.public_url {
+            return Ok(Self {
+                origin: public.origin.clone(),
+                local: offload::link::is_loopback(&public.host),
+            });
+        }
+        // The guard has seen to it that this names loopback.
+        let host = text(&parts.headers, "host").unwrap_or_default();
         let is_plain = |c: char| c.is_ascii_alphanumeric() || "-._:[]".contains(c);
         if host.parse::<Authority>().is_err() || !host.chars().all(is_plain) {
             return Err(Problem::Unreadable(format!(
@@ -37,11 +40,10 @@ impl<S: Sync> FromRequestParts<S> for Address {
             )));
         }
         // The server speaks plain HTTP; a proxy before it may not.
-        let secure = text("x-forwarded-proto").starts_with("https")
-            || text(header::ORIGIN.as_str()).starts_with("https:");
+        let secure = visit.forwarded(&parts.headers, "x-forwarded-proto") == Some("https");
         Ok(Self {
             origin: format!("{}://{host}", if secure { "https" } else { "http" }),
-            local: guard::is_loopback(host),
+            local: true,
         })
     }
 }

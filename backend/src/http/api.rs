@@ -18,31 +18,40 @@ use offload::target::Vendor;
 use offload::toolchain::ToolchainInfo;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use utoipa::{IntoParams, OpenApi};
+use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
+use utoipa::{IntoParams, Modify, OpenApi};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
+use super::pace::TooSlow;
 use super::problem::{self, Problem};
 use crate::engine::{self, Engine, Refusal};
 
 #[derive(OpenApi)]
-#[openapi(info(title = "Offload Explorer"))]
+#[openapi(info(title = "Offload Explorer"), modifiers(&AccessToken), security((), ("token" = [])))]
 struct Description;
+
+struct AccessToken;
+
+impl Modify for AccessToken {
+    fn modify(&self, description: &mut utoipa::openapi::OpenApi) {
+        let bearer = Http::builder()
+            .scheme(HttpAuthScheme::Bearer)
+            .description(Some(
+                "Only a server with `--access-token` asks for it, with 401",
+            ));
+        let components = description.components.get_or_insert_default();
+        components.add_security_scheme("token", SecurityScheme::Http(bearer.build()));
+    }
+}
 
 pub fn routes() -> OpenApiRouter<Arc<Engine>> {
     OpenApiRouter::with_openapi(Description::openapi())
-        .routes(routes!(health))
         .routes(routes!(toolchains))
         .routes(routes!(compile))
         .routes(routes!(compile_stream))
         .routes(routes!(entry))
         .routes(routes!(disassemble))
-}
-
-/// Whether compiles can be served
-#[utoipa::path(get, path = "/healthz", responses((status = OK, description = "They can", body = String)))]
-async fn health() -> &'static str {
-    "ok\n"
 }
 
 /// The installed toolchains and their architectures
@@ -161,14 +170,17 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for JsonBody<T> {
     }
 }
 
-async fn read_body(body: Body, most: usize) -> Result<Vec<u8>, Problem> {
+pub async fn read_body(body: Body, most: usize) -> Result<Vec<u8>, Problem> {
     // A client that is cut off while it sends sees a broken connection, and not the refusal.
     const DISCARDED_BYTES: usize = 256 << 20;
     let (mut chunks, mut bytes, mut sent) = (body.into_data_stream(), Vec::new(), 0);
     while sent <= most + DISCARDED_BYTES
         && let Some(chunk) = chunks.next().await
     {
-        let chunk = chunk.map_err(|cause| Problem::Unreadable(cause.to_string()))?;
+        let chunk = chunk.map_err(|cause| match anyhow::Error::new(cause).root_cause() {
+            cause if cause.is::<TooSlow>() => TooSlow.into(),
+            cause => Problem::Unreadable(cause.to_string()),
+        })?;
         sent += chunk.len();
         if sent <= most {
             bytes.extend_from_slice(&chunk);

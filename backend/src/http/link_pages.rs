@@ -4,15 +4,17 @@ use std::sync::Arc;
 
 use axum::Router;
 use axum::extract::rejection::PathRejection;
-use axum::extract::{Path, State};
-use axum::http::{HeaderMap, StatusCode, header};
+use axum::extract::{Path, Request, State};
+use axum::http::{HeaderMap, Method, StatusCode, header};
+use axum::middleware::Next;
 use axum::response::{Html, IntoResponse, Response};
 use axum::routing::get;
 use maud::{DOCTYPE, Markup, html};
 
 use super::address::Address;
 use super::links::{off_thread, open};
-use super::problem::Problem;
+use super::problem::{Pause, Problem};
+
 use crate::export;
 use crate::links::{Id, Links, Opened, preview, summary};
 
@@ -47,6 +49,7 @@ async fn page(
 ) -> Result<Response, Problem> {
     let (id, opened) = match named(&links, id).await {
         Err(Problem::NoLink) if is_browser(&headers) => return Ok(missing()),
+
         other => other?,
     };
     off_thread(move || {
@@ -138,7 +141,7 @@ fn heading(opened: &Opened, links: Markup) -> Markup {
     }
 }
 
-fn is_browser(headers: &HeaderMap) -> bool {
+pub fn is_browser(headers: &HeaderMap) -> bool {
     let accepted = headers.get(header::ACCEPT).and_then(|it| it.to_str().ok());
     accepted.is_some_and(|types| types.starts_with("text/html"))
 }
@@ -152,6 +155,23 @@ fn missing() -> Response {
         }
     };
     (StatusCode::NOT_FOUND, document("No such link", body)).into_response()
+}
+
+/// Turns a refusal for load into a page that asks again by itself, where a browser would show JSON.
+pub async fn ask_again(request: Request, next: Next) -> Response {
+    let is_shown = request.method() == Method::GET && is_browser(request.headers());
+    let response = next.run(request).await;
+    let (Some(Pause { cause, seconds }), true) = (response.extensions().get(), is_shown) else {
+        return response;
+    };
+    let body = html! {
+        header role="main" {
+            h1 { "Waiting for the server" }
+            p { "It says: " (cause) ". This page tries again by itself." }
+        }
+    };
+    let headers = [header::REFRESH, header::RETRY_AFTER].map(|name| (name, seconds.to_string()));
+    (response.status(), headers, document("Waiting", body)).into_response()
 }
 
 fn document(title: &str, body: Markup) -> Html<String> {

@@ -19,6 +19,7 @@ use utoipa_axum::routes;
 
 use super::address::Address;
 use super::api::JsonBody;
+use super::link_rate::LinkAllowance;
 use super::problem::{self, Problem};
 use crate::links::{Id, Links, Opened};
 
@@ -60,6 +61,7 @@ pub async fn off_thread(
 async fn share(
     State(links): State<Arc<Links>>,
     address: Address,
+    _: LinkAllowance,
     JsonBody(request): JsonBody<LinkRequest>,
 ) -> Result<Json<NewLink>, Problem> {
     let (id, notes) = links.share(request).await?;

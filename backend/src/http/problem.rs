@@ -1,11 +1,12 @@
 //! Every refusal and failure, as an RFC 9457 problem.
 
-use axum::Json;
 use axum::extract::rejection::QueryRejection;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use axum::{Extension, Json};
 use serde::Serialize;
 
+use super::pace::TooSlow;
 use crate::engine::{self, Busy, Refusal};
 
 #[derive(Debug, thiserror::Error)]
@@ -16,6 +17,12 @@ pub enum Problem {
     Refused(#[from] Refusal),
     #[error("{0}")]
     Foreign(String),
+    #[error("this server is private; send its access token as `Authorization: Bearer TOKEN`")]
+    NoToken,
+    #[error("that is not this server's access token")]
+    WrongToken,
+    #[error(transparent)]
+    TooSlow(#[from] TooSlow),
     #[error("there is nothing at this address")]
     NotFound,
     #[error("there is no such link; its address may be cut short, or it was deleted")]
@@ -40,6 +47,13 @@ impl From<QueryRejection> for Problem {
     }
 }
 
+/// In the extensions of a refusal for load.
+#[derive(Clone)]
+pub struct Pause {
+    pub cause: String,
+    pub seconds: u128,
+}
+
 #[derive(Serialize, utoipa::ToSchema)]
 #[schema(as = Problem)]
 pub struct Body {
@@ -58,18 +72,22 @@ impl IntoResponse for Problem {
             Self::Refused(Refusal::Busy(Busy { is_own: true, .. })) => {
                 StatusCode::TOO_MANY_REQUESTS
             }
+            Self::NoToken | Self::WrongToken => StatusCode::UNAUTHORIZED,
+            Self::TooSlow(_) => StatusCode::REQUEST_TIMEOUT,
             Self::Foreign(_) => StatusCode::FORBIDDEN,
             Self::NotFound | Self::NoLink | Self::NoFormat => StatusCode::NOT_FOUND,
             Self::WrongMethod => StatusCode::METHOD_NOT_ALLOWED,
             Self::Refused(Refusal::Busy(_)) | Self::Failed(_) => StatusCode::SERVICE_UNAVAILABLE,
         };
-        let retry_after = match &self {
-            Self::Refused(Refusal::Busy(busy)) => {
-                let seconds = busy.retry_after.as_millis().div_ceil(1000).max(1);
-                Some([(header::RETRY_AFTER, seconds.to_string())])
-            }
+        let pause = match &self {
+            Self::Refused(Refusal::Busy(busy)) => Some(Pause {
+                cause: busy.cause.clone(),
+                seconds: busy.retry_after.as_millis().div_ceil(1000).max(1),
+            }),
             _ => None,
         };
+        let retry_after =
+            (pause.as_ref()).map(|it| [(header::RETRY_AFTER, it.seconds.to_string())]);
         let body = Body {
             title: status.canonical_reason().unwrap_or_default(),
             status: status.as_u16(),
@@ -78,6 +96,7 @@ impl IntoResponse for Problem {
         (
             status,
             retry_after,
+            pause.map(Extension),
             [(header::CONTENT_TYPE, "application/problem+json")],
             Json(body),
         )

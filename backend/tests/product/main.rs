@@ -13,6 +13,7 @@ mod diff;
 mod examples;
 mod exports;
 mod folder;
+mod hosting;
 mod inspect;
 mod install;
 mod lessons;

@@ -133,9 +133,10 @@ impl Server {
 
     pub fn from_command(mut command: Command, options: &[&str]) -> Self {
         let (prepared, log) = (TempDir::new().unwrap(), NamedTempFile::new().unwrap());
-        command
-            .args(["serve", "--listen", "127.0.0.1:0"])
-            .args(options);
+        command.arg("serve").args(options);
+        if !options.contains(&"--listen") {
+            command.args(["--listen", "127.0.0.1:0"]);
+        }
         if !options.contains(&"--prepared-dir") {
             command.arg("--prepared-dir").arg(prepared.path());
         }
@@ -177,13 +178,18 @@ impl Server {
         }
     }
 
+    /// All that it has written to standard error.
+    pub fn log(&self) -> String {
+        std::fs::read_to_string(&self.log).unwrap()
+    }
+
     pub fn await_log(&self, message: &str) {
-        eventually(message, || {
-            std::fs::read_to_string(&self.log)
-                .unwrap()
-                .contains(message)
-                .then_some(())
-        });
+        eventually(message, || self.log().contains(message).then_some(()));
+    }
+
+    pub fn signal(&self, signal: rustix::process::Signal) {
+        let id = rustix::process::Pid::from_child(&self.process);
+        rustix::process::kill_process(id, signal).unwrap();
     }
 
     /// The IDs of the clang processes that it has running or waiting.
