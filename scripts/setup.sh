@@ -136,10 +136,44 @@ need_python_tools() {
     ) 9>"$prefix.lock" || fail "The packages in $list could not be installed."
 }
 
+# Debian's package comes last, because installing it starts a service.
+need_postgres() {
+    local prefix=$cache/tools/postgresql
+    # Tests under root run it as nobody, who cannot enter root's home.
+    ((EUID != 0)) || prefix=/opt/offload-explorer-tests/postgresql
+    compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null ||
+        conda_install "$prefix" postgresql=15 || apt_install postgresql ||
+        fail "The tests need PostgreSQL 15 or later. Install it, or put micromamba on PATH."
+}
+
+# Unpacked and not installed, so that no service starts.
+unpack_nginx() (
+    mkdir -p "$1" && cd "$1" && exec 9>"$1.lock" && flock 9 || exit
+    usr/sbin/nginx -v &>/dev/null && exit
+    say "Unpacking Debian's nginx into $1"
+    rm -f nginx_*.deb
+    apt-get download -qq nginx >&2 && dpkg-deb --extract nginx_*.deb . && usr/sbin/nginx -v
+)
+
+need_nginx() {
+    local prefix=$cache/tools/nginx
+    # The second try has fresh package lists, and nginx's libraries.
+    [[ -x /usr/sbin/nginx ]] || unpack_nginx "$prefix" ||
+        { apt_install libpcre2-8-0 libssl3 && unpack_nginx "$prefix"; } ||
+        fail "The tests need nginx. Install it, then run this again."
+}
+
+need_kubernetes() {
+    conda_install "$cache/tools/kubernetes" --no-deps \
+        kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16 ||
+        fail "The tests need kube-apiserver, kubectl and etcd from conda-forge. Put micromamba on PATH."
+}
+
 need_test_tools() {
     local missing=()
     have chromium || missing+=(chromium)
     have chromedriver || missing+=(chromium-driver)
+    have openssl || missing+=(openssl)
     have shellcheck || missing+=(shellcheck)
     # Stands for a build of the user's own.
     [[ -x /usr/lib/llvm-19/bin/clang ]] || missing+=(clang-19)
@@ -149,6 +183,9 @@ need_test_tools() {
     fi
     need_lit
     need_python_tools
+    need_postgres
+    need_nginx
+    need_kubernetes
     if ! { in_root cargo fmt --version && in_root cargo clippy --version; } &>/dev/null; then
         in_root rustup component add rustfmt clippy >&2 || fail "The tests need rustfmt and clippy."
     fi

@@ -4,30 +4,62 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
-use crate::links::{Id, Store, archive};
+use crate::links::{Database, Id, Store, archive};
+
+/// How long PostgreSQL may take over a user's request, and over a batch of an operator's.
+const SERVER_PATIENCE: Duration = Duration::from_secs(5);
+const OPERATOR_PATIENCE: Duration = Duration::from_secs(120);
 
 #[derive(clap::Args)]
-pub struct StoreOptions {
+struct Place {
     /// The folder for the links that users share [default: `offload-explorer` in your data folder]
-    #[arg(long, value_name = "DIR", global = true)]
+    #[arg(
+        long,
+        value_name = "DIR",
+        global = true,
+        env = "OFFLOAD_EXPLORER_DATA_DIR"
+    )]
     data_dir: Option<PathBuf>,
-    /// The database of links, such as sqlite:///srv/links.sqlite [default: links.sqlite in that folder]
-    #[arg(long, value_name = "URL", global = true)]
+    /// The database of links: postgres://USER@HOST/DATABASE or sqlite:///FILE [default: links.sqlite in that folder]
+    #[arg(
+        long,
+        value_name = "URL",
+        global = true,
+        env = "OFFLOAD_EXPLORER_DATABASE_URL"
+    )]
+    #[arg(hide_env_values = true, hide_default_value = true)]
     database_url: Option<String>,
 }
 
-impl StoreOptions {
-    /// Touches no file.
-    pub fn store(&self) -> Result<Store> {
+impl Place {
+    fn database(&self, patience: Duration) -> Result<Database> {
         if let Some(url) = &self.database_url {
-            return Store::at_url(url);
+            return Database::at_url(url, patience);
         }
         let default = || Some(dirs::data_dir()?.join("offload-explorer"));
         let folder = self.data_dir.clone().or_else(default);
-        Ok(Store::in_folder(folder.as_deref()))
+        Ok(Database::in_folder(folder.as_deref()))
+    }
+}
+
+#[derive(clap::Args)]
+pub struct StoreOptions {
+    #[command(flatten)]
+    place: Place,
+    /// The size of all links together, past which new ones are refused
+    #[arg(long, value_name = "MIB", default_value_t = 10240)]
+    link_quota: u32,
+}
+
+impl StoreOptions {
+    /// Touches no database.
+    pub fn store(&self) -> Result<Store> {
+        let database = self.place.database(SERVER_PATIENCE)?;
+        Ok(Store::new(database, self.link_quota))
     }
 }
 
@@ -36,7 +68,7 @@ pub struct Args {
     #[command(subcommand)]
     action: Action,
     #[command(flatten)]
-    store: StoreOptions,
+    place: Place,
 }
 
 #[derive(clap::Subcommand)]
@@ -67,17 +99,13 @@ fn id(text: &str) -> Result<Id> {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let store = args.store.store()?;
-    if !matches!(args.action, Action::Import { .. }) {
-        // A mistyped folder must not pass for a backup of no links.
-        let file = store.file()?;
-        ensure!(
-            file.try_exists()?,
-            "there is no link store at {}; name the server's --data-dir or --database-url",
-            file.display()
-        );
-    }
+    let database = args.place.database(OPERATOR_PATIENCE)?;
     let all_done = crate::block_on(async {
+        if !matches!(args.action, Action::Import { .. }) {
+            // A mistyped folder or database must not pass for a backup of no links.
+            database.ensure_made().await?;
+        }
+        let store = Store::new(database, u32::MAX);
         match &args.action {
             Action::Export { links } => export(&store, links).await,
             Action::Import { file } => import(&store, file).await.map(|()| true),
@@ -110,6 +138,11 @@ async fn import(store: &Store, file: &Path) -> Result<()> {
     let mut done = archive::Imported::default();
     let end = archive::import(store, input, &mut done).await;
     eprintln!("Links added: {}; here already: {}.", done.added, done.known);
+    if done.has_other_secret {
+        eprintln!(
+            "This store keeps its own key, so sharing an imported link again gives a new ID."
+        );
+    }
     end.with_context(|| format!("importing {}", file.display()))
 }
 

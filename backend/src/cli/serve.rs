@@ -68,6 +68,7 @@ pub fn run(args: Args, cache: &Path) -> Result<ExitCode> {
             private = hosting.site.token.is_some(),
             "Serving. Compilers are confined by {confinement}."
         );
+        store.start_check();
         if !args.no_warm_up {
             let warm_up = engine.clone().warm_up();
             tokio::spawn(async {

@@ -1,4 +1,5 @@
 //! Links as a file that operators move between servers: a heading, then one JSON link a line.
+//! A file of all links ends with their number.
 
 use std::io::{BufRead, Read, Write};
 
@@ -21,6 +22,22 @@ struct Heading {
     /// Only when all links follow: with it, the same content keeps its ID in the next store.
     #[serde(skip_serializing_if = "Option::is_none")]
     secret: Option<String>,
+    /// Whether an [`Ending`] must follow the links. Files from before there was one lack this.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    counted: bool,
+}
+
+/// Tells a whole backup from one that was cut between two lines.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Ending {
+    links: u64,
+}
+
+enum Entry {
+    Link(Row),
+    Ending(Ending),
+    Blank,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -43,6 +60,8 @@ pub struct Imported {
     pub added: u64,
     /// Those that the store had already, which stay as they were.
     pub known: u64,
+    /// Whether the store keeps another secret than the file's.
+    pub has_other_secret: bool,
 }
 
 /// Writes the links `ids`, or all if there are none.
@@ -51,6 +70,7 @@ pub async fn export(store: &Store, ids: &[Id], out: &mut impl Write) -> Result<E
     let heading = Heading {
         format: FORMAT.into(),
         secret: secret.map(|secret| HEXLOWER_PERMISSIVE.encode(&secret.0)),
+        counted: ids.is_empty(),
     };
     writeln!(out, "{}", serde_json::to_string(&heading)?)?;
 
@@ -75,6 +95,10 @@ pub async fn export(store: &Store, ids: &[Id], out: &mut impl Write) -> Result<E
             rows.iter().try_for_each(|row| write(&row.id, Some(row)))?;
             rows = store.after(Some(&last.id)).await?;
         }
+        let ending = Ending {
+            links: exported.links,
+        };
+        writeln!(out, "{}", serde_json::to_string(&ending)?)?;
     }
     out.flush()?;
     Ok(exported)
@@ -100,14 +124,18 @@ pub async fn import(store: &Store, mut input: impl BufRead, done: &mut Imported)
     if let Some(secret) = heading.secret {
         let bytes = HEXLOWER_PERMISSIVE.decode(secret.as_bytes());
         let secret = Secret::try_from(bytes.unwrap_or_default().as_slice())?;
-        store.secret(secret).await?;
+        done.has_other_secret = store.secret(secret).await? != secret;
     }
 
-    let (mut rows, mut bytes) = (Vec::new(), 0);
+    let (mut rows, mut bytes, mut ending) = (Vec::new(), 0, None);
     for number in 2.. {
-        let next = next_row(&mut input, &mut text).with_context(|| format!("line {number}"));
-        let goes_on = next.map(|row| {
-            rows.extend(row);
+        let next = next_entry(&mut input, &mut text).with_context(|| format!("line {number}"));
+        let goes_on = next.map(|entry| {
+            match entry {
+                Entry::Link(row) => rows.push(row),
+                Entry::Ending(found) => ending = Some(found),
+                Entry::Blank => {}
+            }
             !text.is_empty()
         });
         bytes += text.len();
@@ -120,6 +148,15 @@ pub async fn import(store: &Store, mut input: impl BufRead, done: &mut Imported)
         if !goes_on? {
             break;
         }
+    }
+    if heading.counted {
+        let Ending { links } = ending
+            .context("the file is cut short: its last line, the number of links, is missing")?;
+        let found = done.added + done.known;
+        ensure!(
+            found == links,
+            "the file has {found} links, but was written with {links}"
+        );
     }
     Ok(())
 }
@@ -137,16 +174,18 @@ fn next_line(input: &mut impl BufRead, text: &mut String) -> Result<()> {
     Ok(())
 }
 
-/// `None` for a blank line.
-fn next_row(input: &mut impl BufRead, text: &mut String) -> Result<Option<Row>> {
+fn next_entry(input: &mut impl BufRead, text: &mut String) -> Result<Entry> {
     next_line(input, text)?;
     if text.trim().is_empty() {
-        return Ok(None);
+        return Ok(Entry::Blank);
+    }
+    if let Ok(ending) = serde_json::from_str(text) {
+        return Ok(Entry::Ending(ending));
     }
     let line: Line = serde_json::from_str(text)?;
     let json = serde_json::to_vec(&line.link)?;
     stored::read(line.version, &json)?;
-    Ok(Some(Row {
+    Ok(Entry::Link(Row {
         id: line.id.parse()?,
         created: line.created,
         version: line.version,

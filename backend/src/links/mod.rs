@@ -3,6 +3,7 @@
 //! Knows nothing of HTTP or terminals.
 
 pub mod archive;
+mod database;
 mod freeze;
 mod id;
 mod layout;
@@ -19,11 +20,14 @@ use offload::report::{Disassembly, Report, Run};
 use offload::scene::Frozen;
 use tokio::task::spawn_blocking;
 
+pub use self::database::Database;
 pub use self::freeze::freeze;
 pub use self::id::Id;
 use self::id::Secret;
 pub use self::store::Store;
 use crate::engine::{Engine, Refusal};
+
+const NOT_STORED: &str = "the link was not stored";
 
 /// All that a link holds.
 #[derive(Clone, Debug, PartialEq)]
@@ -48,6 +52,8 @@ impl Links {
     /// Returns once the link is on the disk, with notes on what it could not hold. Fails with a
     /// [`Refusal`] if the request is at fault.
     pub async fn share(&self, request: LinkRequest) -> Result<(Id, Vec<&'static str>)> {
+        // First, so that nobody waits for a compile only to hear that the database is down.
+        let secret = self.store.kept_secret().await.context(NOT_STORED)?;
         let pointed = request.layout.pointer.is_some();
         let content = self.content(request).await?;
         let mut notes = Vec::new();
@@ -64,15 +70,15 @@ impl Links {
         let encode = || anyhow::Ok((stored::fingerprint(&content)?, stored::encode(content)?));
         let (fingerprint, body) = spawn_blocking(encode).await??;
         let keep = async {
-            let id = self
-                .store
-                .secret(Secret::random()?)
-                .await?
-                .name(&fingerprint);
+            let secret = match secret {
+                Some(secret) => secret,
+                None => self.store.secret(Secret::random()?).await?,
+            };
+            let id = secret.name(&fingerprint);
             self.store.add(&id, stored::VERSION, body).await?;
             anyhow::Ok(id)
         };
-        Ok((keep.await.context("the link was not stored")?, notes))
+        Ok((keep.await.context(NOT_STORED)?, notes))
     }
 
     /// What [`Self::share`] would store.

@@ -1,22 +1,13 @@
-//! The database. It is opened on first use and made by the first write, so a server on which
-//! nobody shares never touches it.
+//! The queries, each written once for SQLite and PostgreSQL.
 
-use std::fs::{DirBuilder, OpenOptions};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
-use std::path::{Path, PathBuf};
-use std::str::FromStr;
-use std::{io, path};
+use std::sync::Arc;
 
-use anyhow::{Context, Result, bail, ensure};
-use sqlx::migrate::{Migration, MigrationType, Migrator};
-use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteSynchronous};
-use sqlx::{SqlStr, SqlitePool};
-use tokio::sync::OnceCell;
+use anyhow::{Context, Result, ensure};
+use futures_util::future::BoxFuture;
+use sqlx::{AnyConnection, Connection};
 
+use super::database::Database;
 use super::id::{Id, Secret};
-
-/// A migration that was released is never edited: databases hold its checksum.
-const MIGRATIONS: [(&str, &str); 1] = [("links", include_str!("migrations/1_links.sql"))];
 
 /// A link as the database holds it.
 pub struct Row {
@@ -43,209 +34,184 @@ impl TryFrom<Columns> for Row {
 }
 
 pub struct Store {
-    /// `None` for a user who has no data folder.
-    file: Option<PathBuf>,
-    pool: OnceCell<SqlitePool>,
+    database: Arc<Database>,
+    /// The MiB of bodies past which [`Self::add`] refuses.
+    quota: u32,
 }
 
 impl Store {
-    pub fn in_folder(folder: Option<&Path>) -> Self {
+    pub fn new(database: Database, quota: u32) -> Self {
         Self {
-            file: folder.map(|folder| folder.join("links.sqlite")),
-            pool: OnceCell::new(),
+            database: Arc::new(database),
+            quota,
         }
     }
 
-    pub fn at_url(url: &str) -> Result<Self> {
-        const FORM: &str = "sqlite:///path/to/links.sqlite";
-        // The rest of another database's URL may hold a password, and is not repeated.
-        let (scheme, rest) = url
-            .trim()
-            .split_once(':')
-            .with_context(|| format!("the database URL has no scheme; write it as {FORM}"))?;
-        if !scheme.eq_ignore_ascii_case("sqlite") {
-            bail!("{scheme} databases are not supported; links are kept in SQLite, as in {FORM}");
+    /// Logs, in the background, whether a database server can be used.
+    pub fn start_check(&self) {
+        let database = self.database.clone();
+        tokio::spawn(async move { database.check().await });
+    }
+
+    /// For work that finds nothing in an empty store, so that a server on which nobody shares never
+    /// makes the file.
+    async fn look<T: Default>(
+        &self,
+        work: impl for<'c> FnOnce(&'c mut AnyConnection) -> BoxFuture<'c, sqlx::Result<T>>,
+    ) -> Result<T> {
+        if self.database.is_unmade() {
+            return Ok(T::default());
         }
-        ensure!(
-            !rest.contains(":memory:") && !rest.contains("mode=memory"),
-            "a database in memory would lose its links; name a file, as in {FORM}"
-        );
-        let options = SqliteConnectOptions::from_str(&format!("sqlite:{rest}"))
-            .context("the database URL cannot be read")?;
-        let file = path::absolute(options.get_filename())
-            .with_context(|| format!("the database URL names no file; write it as {FORM}"))?;
-        Ok(Self {
-            file: Some(file),
-            pool: OnceCell::new(),
-        })
-    }
-
-    pub fn file(&self) -> Result<&Path> {
-        self.file
-            .as_deref()
-            .context("there is no data folder; name one with --data-dir")
-    }
-
-    /// `None` until something was stored.
-    async fn existing(&self) -> Result<Option<&SqlitePool>> {
-        if !self.pool.initialized() {
-            let Some(file) = &self.file else {
-                return Ok(None);
-            };
-            match file.metadata().map_err(|cause| cause.kind()) {
-                Err(io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => return Ok(None),
-                // A full disk can leave the file without its tables.
-                Ok(metadata) if metadata.len() == 0 => return Ok(None),
-                _ => {}
-            }
-        }
-        self.made().await.map(Some)
-    }
-
-    async fn made(&self) -> Result<&SqlitePool> {
-        let file = self.file()?;
-        let opened = self.pool.get_or_try_init(|| open(file)).await;
-        opened.with_context(|| format!("the link store {} cannot be used", file.display()))
+        self.database.run(work).await
     }
 
     /// The key of this store's IDs, which is `offered` if it has none yet.
     pub async fn secret(&self, offered: Secret) -> Result<Secret> {
-        if let Some(secret) = self.kept_secret().await? {
-            return Ok(secret);
-        }
-        sqlx::query("INSERT INTO secret (one, bytes) VALUES (1, $1) ON CONFLICT DO NOTHING")
-            .bind(offered.0.to_vec())
-            .execute(self.made().await?)
-            .await
-            .map_err(worded)?;
+        let offer =
+            sqlx::query("INSERT INTO secret (one, bytes) VALUES (1, $1) ON CONFLICT DO NOTHING")
+                .bind(offered.0.to_vec());
+        let offered = self
+            .database
+            .run(|db| Box::pin(async move { offer.execute(db).await }));
+        offered.await?;
         let kept = self.kept_secret().await?;
         kept.context("the link store lost its secret")
     }
 
     pub async fn kept_secret(&self) -> Result<Option<Secret>> {
-        let Some(pool) = self.existing().await? else {
-            return Ok(None);
-        };
-        let bytes: Option<Vec<u8>> = sqlx::query_scalar("SELECT bytes FROM secret")
-            .fetch_optional(pool)
-            .await
-            .map_err(worded)?;
-        bytes.as_deref().map(Secret::try_from).transpose()
+        let query = sqlx::query_scalar::<_, Vec<u8>>("SELECT bytes FROM secret");
+        let bytes = self.look(|db| Box::pin(async move { query.fetch_optional(db).await }));
+        bytes.await?.as_deref().map(Secret::try_from).transpose()
     }
 
-    /// Returns once the link is on the disk. One that is there already stays as it is.
+    /// Returns once the link is on the disk. One that is there already stays as it is, and is not
+    /// refused at the quota.
     pub async fn add(&self, id: &Id, version: i64, body: Vec<u8>) -> Result<()> {
-        sqlx::query(
-            "INSERT INTO links (id, created, version, body) \
-             VALUES ($1, CAST(CURRENT_DATE AS TEXT), $2, $3) ON CONFLICT DO NOTHING",
-        )
-        .bind(id.to_string())
-        .bind(version)
-        .bind(body)
-        .execute(self.made().await?)
-        .await
-        .map_err(worded)?;
+        let (id, quota) = (id.to_string(), i64::from(self.quota) << 20);
+        let kept = self
+            .database
+            .run(|db| Box::pin(add(db, id, version, body, quota)));
+        ensure!(
+            kept.await?,
+            "the link store is at its quota of {} MiB; its operator can raise --link-quota, \
+             or make room with `offload-explorer links delete`",
+            self.quota
+        );
         Ok(())
     }
 
-    /// Adds all of `rows` or none, and returns how many were new.
+    /// Adds all of `rows` or none, whatever the quota, and returns how many were new.
     pub async fn restore(&self, rows: Vec<Row>) -> Result<u64> {
-        let mut transaction = self.made().await?.begin().await.map_err(worded)?;
-        let mut added = 0;
-        for row in rows {
-            let inserted = sqlx::query(
-                "INSERT INTO links (id, created, version, body) \
-                 VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
-            )
-            .bind(row.id.to_string())
-            .bind(row.created)
-            .bind(row.version)
-            .bind(row.body)
-            .execute(&mut *transaction)
-            .await;
-            added += inserted.map_err(worded)?.rows_affected();
-        }
-        transaction.commit().await.map_err(worded)?;
-        Ok(added)
+        self.database.run(|db| Box::pin(restore(db, rows))).await
     }
 
     pub async fn get(&self, id: &Id) -> Result<Option<Row>> {
-        let Some(pool) = self.existing().await? else {
-            return Ok(None);
-        };
-        let found: Option<Columns> =
-            sqlx::query_as("SELECT id, created, version, body FROM links WHERE id = $1")
-                .bind(id.to_string())
-                .fetch_optional(pool)
-                .await
-                .map_err(worded)?;
-        found.map(Row::try_from).transpose()
+        let query = sqlx::query_as::<_, Columns>(
+            "SELECT id, created, version, body FROM links WHERE id = $1",
+        )
+        .bind(id.to_string());
+        let found = self.look(|db| Box::pin(async move { query.fetch_optional(db).await }));
+        found.await?.map(Row::try_from).transpose()
     }
 
-    /// The next few links in the order of their IDs. Few, so that no writer waits for long.
+    /// The next few links. Few, so that no writer waits for long. The order is the database's
+    /// collation, which need not be that of the bytes: go on from the last row as it came.
     pub async fn after(&self, id: Option<&Id>) -> Result<Vec<Row>> {
-        let Some(pool) = self.existing().await? else {
-            return Ok(Vec::new());
-        };
-        let found: Vec<Columns> = sqlx::query_as(
+        let query = sqlx::query_as::<_, Columns>(
             "SELECT id, created, version, body FROM links WHERE id > $1 ORDER BY id LIMIT 64",
         )
-        .bind(id.map(Id::to_string).unwrap_or_default())
-        .fetch_all(pool)
-        .await
-        .map_err(worded)?;
-        found.into_iter().map(Row::try_from).collect()
+        .bind(id.map(Id::to_string).unwrap_or_default());
+        let found = self.look(|db| Box::pin(async move { query.fetch_all(db).await }));
+        found.await?.into_iter().map(Row::try_from).collect()
     }
 
     /// Whether there was such a link.
     pub async fn delete(&self, id: &Id) -> Result<bool> {
-        let Some(pool) = self.existing().await? else {
-            return Ok(false);
-        };
-        let deleted = sqlx::query("DELETE FROM links WHERE id = $1")
-            .bind(id.to_string())
-            .execute(pool)
-            .await;
-        Ok(deleted.map_err(worded)?.rows_affected() > 0)
+        let id = id.to_string();
+        self.look(|db| Box::pin(delete(db, id))).await
     }
 }
 
-async fn open(file: &Path) -> Result<SqlitePool> {
-    // Whoever can read the file can read every link.
-    if !file.exists() {
-        if let Some(folder) = file.parent() {
-            let made = DirBuilder::new().recursive(true).mode(0o700).create(folder);
-            made.context("its folder cannot be made")?;
+/// Whether the store now has the link.
+async fn add(
+    db: &mut AnyConnection,
+    id: String,
+    version: i64,
+    body: Vec<u8>,
+    quota: i64,
+) -> sqlx::Result<bool> {
+    let bytes = body.len() as i64;
+    // Asked first, so that a full store writes nothing only to take it back.
+    let (known, total): (i64, i64) =
+        sqlx::query_as("SELECT (SELECT COUNT(*) FROM links WHERE id = $1), bytes FROM total")
+            .bind(id.clone())
+            .fetch_one(&mut *db)
+            .await?;
+    if known > 0 || total + bytes > quota {
+        return Ok(known > 0);
+    }
+    let mut transaction = db.begin().await?;
+    let inserted = sqlx::query(
+        "INSERT INTO links (id, created, version, body) \
+         VALUES ($1, CAST(CURRENT_DATE AS TEXT), $2, $3) ON CONFLICT DO NOTHING",
+    )
+    .bind(id)
+    .bind(version)
+    .bind(body)
+    .execute(&mut *transaction)
+    .await?;
+    if inserted.rows_affected() > 0 && !count(&mut transaction, bytes, quota).await? {
+        transaction.rollback().await?;
+        return Ok(false);
+    }
+    transaction.commit().await?;
+    Ok(true)
+}
+
+async fn restore(db: &mut AnyConnection, rows: Vec<Row>) -> sqlx::Result<u64> {
+    let mut transaction = db.begin().await?;
+    let (mut added, mut bytes) = (0, 0);
+    for row in rows {
+        let size = row.body.len() as i64;
+        let inserted = sqlx::query(
+            "INSERT INTO links (id, created, version, body) \
+             VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
+        )
+        .bind(row.id.to_string())
+        .bind(row.created)
+        .bind(row.version)
+        .bind(row.body)
+        .execute(&mut *transaction)
+        .await?;
+        if inserted.rows_affected() > 0 {
+            (added, bytes) = (added + 1, bytes + size);
         }
-        let mut options = OpenOptions::new();
-        options.create(true).append(true).mode(0o600).open(file)?;
     }
-    // SQLite's default journal, unlike a write-ahead log, needs no room on the disk for reading.
-    let options = SqliteConnectOptions::new()
-        .filename(file)
-        .synchronous(SqliteSynchronous::Extra)
-        .pragma("secure_delete", "ON");
-    let pool = SqlitePoolOptions::new()
-        .max_connections(4)
-        .test_before_acquire(false)
-        .connect_with(options)
-        .await
-        .map_err(worded)?;
-    let migrations = (1..).zip(MIGRATIONS).map(|(version, (name, sql))| {
-        let sql = SqlStr::from_static(sql);
-        Migration::new(version, name.into(), MigrationType::Simple, sql, false)
-    });
-    let migrator = Migrator::with_migrations(migrations.collect());
-    migrator.run(&pool).await.map_err(worded)?;
-    Ok(pool)
+    count(&mut transaction, bytes, i64::MAX).await?;
+    transaction.commit().await?;
+    Ok(added)
 }
 
-/// SQLite's own words, such as "database or disk is full", which sqlx wraps and repeats.
-fn worded(error: impl Into<anyhow::Error>) -> anyhow::Error {
-    let error = error.into();
-    let said = error
-        .chain()
-        .find_map(|cause| cause.downcast_ref::<sqlx::Error>()?.as_database_error())
-        .map(|cause| cause.message().to_owned());
-    said.map_or(error, anyhow::Error::msg)
+async fn delete(db: &mut AnyConnection, id: String) -> sqlx::Result<bool> {
+    let mut transaction = db.begin().await?;
+    let sizes: Vec<i64> = sqlx::query_scalar(
+        "DELETE FROM links WHERE id = $1 RETURNING CAST(LENGTH(body) AS BIGINT)",
+    )
+    .bind(id)
+    .fetch_all(&mut *transaction)
+    .await?;
+    count(&mut transaction, -sizes.iter().sum::<i64>(), i64::MAX).await?;
+    transaction.commit().await?;
+    Ok(!sizes.is_empty())
+}
+
+/// Adds to the total, unless it would pass `most`. Every writer waits for that one row, so this
+/// comes last in a transaction.
+async fn count(db: &mut AnyConnection, bytes: i64, most: i64) -> sqlx::Result<bool> {
+    let counted = sqlx::query("UPDATE total SET bytes = bytes + $1 WHERE bytes + $1 <= $2")
+        .bind(bytes)
+        .bind(most)
+        .execute(db)
+        .await?;
+    Ok(counted.rows_affected() > 0)
 }

@@ -3,8 +3,10 @@
 #![allow(dead_code, reason = "each test program uses a part")]
 
 pub mod catalogue;
+pub mod daemon;
 pub mod libraries;
-
+pub mod manual;
+pub mod postgres;
 pub mod processes;
 
 use std::io::{BufRead, BufReader, Write};

@@ -1,9 +1,14 @@
 //! What a reader gets without running a script.
 
 use serde_json::json;
-use tempfile::tempdir;
 
-use super::{SOURCE, request, server, share, text, with};
+use super::{Kind, SOURCE, in_both, request, server, share, text, with};
+
+in_both!(
+    the_page_is_highlighted_and_unfurls_with_its_figures_and_a_picture,
+    users_text_stays_text_and_only_the_embedded_form_may_be_framed,
+    exports_are_attachments_and_only_a_stored_links_name_it,
+);
 
 fn tag<'a>(page: &'a str, property: &str) -> &'a str {
     let (_, rest) = page
@@ -12,10 +17,9 @@ fn tag<'a>(page: &'a str, property: &str) -> &'a str {
     rest.split('"').next().unwrap()
 }
 
-#[test]
-fn the_page_is_highlighted_and_unfurls_with_its_figures_and_a_picture() {
-    let data = tempdir().unwrap();
-    let server = server(data.path(), &[]);
+fn the_page_is_highlighted_and_unfurls_with_its_figures_and_a_picture(kind: Kind) {
+    let data = kind();
+    let server = server(&data, &[]);
     let pointer = json!({"source": {"first": 3, "last": 3}});
     let scene = json!({"views": ["asm", "denormals", "resources"], "layout": {"pointer": pointer}});
     let id = share(&server, &with(scene));
@@ -57,11 +61,10 @@ fn the_page_is_highlighted_and_unfurls_with_its_figures_and_a_picture() {
     assert!(missing.status == 404 && text(&missing.body).contains("<h1>No such link"));
 }
 
-#[test]
-fn users_text_stays_text_and_only_the_embedded_form_may_be_framed() {
+fn users_text_stays_text_and_only_the_embedded_form_may_be_framed(kind: Kind) {
     const MARKUP: &str = "\"></title><!--link--><marquee>";
-    let data = tempdir().unwrap();
-    let server = server(data.path(), &[]);
+    let data = kind();
+    let server = server(&data, &[]);
     let scene = json!({
         "source": format!("// {MARKUP}\n#warning {MARKUP}\n{SOURCE}"),
         "flags": format!("'-DA={MARKUP}'"), "archs": ["sm_80", "<marquee>"],
@@ -80,10 +83,9 @@ fn users_text_stays_text_and_only_the_embedded_form_may_be_framed() {
     }
 }
 
-#[test]
-fn exports_are_attachments_and_only_a_stored_links_name_it() {
-    let data = tempdir().unwrap();
-    let server = server(data.path(), &[]);
+fn exports_are_attachments_and_only_a_stored_links_name_it(kind: Kind) {
+    let data = kind();
+    let server = server(&data, &[]);
     let id = share(&server, &request());
     for format in ["markdown", "html", "script", "lit"] {
         let stored = server.get(&format!("/api/v1/links/{id}/exports/{format}"));

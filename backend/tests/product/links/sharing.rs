@@ -6,13 +6,24 @@ use offload::request::View;
 use serde_json::{Value, json};
 use tempfile::tempdir;
 
-use super::{SOURCE, import, open, operate, request, server, share, text, with};
+use super::{
+    Kind, Place, SOURCE, import, in_both, open, operate, patiently, request, server, share, text,
+    with,
+};
 use crate::support::{self, Server};
 
-#[test]
-fn a_link_gives_back_every_field_of_every_view() {
-    let data = tempdir().unwrap();
-    let server = server(data.path(), &[]);
+in_both!(
+    a_link_gives_back_every_field_of_every_view,
+    the_same_content_has_one_id_in_a_store_and_another_elsewhere,
+    a_result_that_a_limit_cut_short_does_not_take_the_complete_ones_id,
+    a_layout_brings_the_views_that_it_shows_and_the_entry_that_it_points_at,
+    bad_requests_are_refused_by_name_and_store_nothing,
+    a_link_outlives_its_toolchain_and_can_be_the_baseline_of_another,
+);
+
+fn a_link_gives_back_every_field_of_every_view(kind: Kind) {
+    let data = kind();
+    let server = server(&data, &[]);
     let library = "float scale(float x) { return x * 0.5f; }";
     let source = "#include \"unroll.h\"
 extern \"C\" __device__ float scale(float);
@@ -53,11 +64,10 @@ fn results_are_the_plain_drivers_even_when_a_quicker_path_is_ready() {
     assert_eq!(link["report"]["targets"][0]["path"], "plain");
 }
 
-#[test]
-fn the_same_content_has_one_id_in_a_store_and_another_elsewhere() {
-    let (data, other_data) = (tempdir().unwrap(), tempdir().unwrap());
-    let first = server(data.path(), &[]);
-    let made = first.post("/api/v1/links", &request()).json();
+fn the_same_content_has_one_id_in_a_store_and_another_elsewhere(kind: Kind) {
+    let (data, other_data) = (kind(), kind());
+    let first = server(&data, &[]);
+    let made = patiently(|| first.post("/api/v1/links", &request())).json();
     let id = made["id"].as_str().unwrap();
     assert_eq!(id.len(), 16);
     assert_eq!(made["url"], format!("{}/s/{id}", first.url));
@@ -74,32 +84,30 @@ fn the_same_content_has_one_id_in_a_store_and_another_elsewhere() {
     assert_eq!(open(&first, &id.to_uppercase()), before);
 
     drop(first);
-    assert_eq!(share(&server(data.path(), &[]), &request()), id);
-    assert_ne!(share(&server(other_data.path(), &[]), &request()), id);
+    assert_eq!(share(&server(&data, &[]), &request()), id);
+    assert_ne!(share(&server(&other_data, &[]), &request()), id);
 }
 
-#[test]
-fn a_result_that_a_limit_cut_short_does_not_take_the_complete_ones_id() {
-    let data = tempdir().unwrap();
-    let starved = server(data.path(), &["--memory-limit", "64"]);
+fn a_result_that_a_limit_cut_short_does_not_take_the_complete_ones_id(kind: Kind) {
+    let data = kind();
+    let starved = server(&data, &["--memory-limit", "64"]);
     let hungry = format!("constexpr int ones[] = {{{}}};", "1,".repeat(600_000));
     let hungry = with(json!({"source": hungry}));
-    let made = starved.post("/api/v1/links", &hungry).json();
+    let made = patiently(|| starved.post("/api/v1/links", &hungry)).json();
     assert!(
         made["notes"][0].as_str().unwrap().contains("limit"),
         "{made}"
     );
 
-    let ample = server(data.path(), &[]);
+    let ample = server(&data, &[]);
     let (cut, whole) = (made["id"].as_str().unwrap(), share(&ample, &hungry));
     assert_eq!(open(&ample, &whole)["report"]["targets"][0]["ok"], true);
     assert_eq!(open(&ample, cut)["report"]["targets"][0]["limit"], "memory");
 }
 
-#[test]
-fn a_layout_brings_the_views_that_it_shows_and_the_entry_that_it_points_at() {
-    let data = tempdir().unwrap();
-    let server = server(data.path(), &[]);
+fn a_layout_brings_the_views_that_it_shows_and_the_entry_that_it_points_at(kind: Kind) {
+    let data = kind();
+    let server = server(&data, &[]);
     let layout = json!({
         "columns": [
             {"request": 0, "arch": "sm_80", "view": "asm"},
@@ -147,10 +155,9 @@ fn a_layout_brings_the_views_that_it_shows_and_the_entry_that_it_points_at() {
     }
 }
 
-#[test]
-fn bad_requests_are_refused_by_name_and_store_nothing() {
-    let data = tempdir().unwrap();
-    let server = server(data.path(), &[]);
+fn bad_requests_are_refused_by_name_and_store_nothing(kind: Kind) {
+    let data = kind();
+    let server = server(&data, &[]);
     let column = |column: Value| json!({"layout": {"columns": [column]}});
     for (fields, status, cause) in [
         (
@@ -218,25 +225,24 @@ fn bad_requests_are_refused_by_name_and_store_nothing() {
             assert_eq!((reply.status, &reply.json()["status"]), (404, &json!(404)));
         }
     }
-    assert_eq!(fs::read_dir(data.path()).unwrap().count(), 0);
+    assert!(data.holds_nothing());
 }
 
-#[test]
-fn a_link_outlives_its_toolchain_and_can_be_the_baseline_of_another() {
-    let (data, later_data) = (tempdir().unwrap(), tempdir().unwrap());
-    let id = share(&server(data.path(), &[]), &request());
-    let archive = operate(data.path(), &["export"]).stdout;
+fn a_link_outlives_its_toolchain_and_can_be_the_baseline_of_another(kind: Kind) {
+    let (data, later_data) = (kind(), kind());
+    let id = share(&server(&data, &[]), &request());
+    let archive = operate(&data, &["export"]).stdout;
     let installed = offload_explorer::install::catalogue::DEFAULT;
     assert!(
         import(
-            later_data.path(),
+            &later_data,
             &text(&archive).replace(installed, "clang-gone")
         )
         .status
         .success()
     );
 
-    let later = server(later_data.path(), &[]);
+    let later = server(&later_data, &[]);
     let old = open(&later, &id);
     assert_eq!(old["report"]["toolchain"], "clang-gone");
     assert!(text(&later.get(&format!("/s/{id}")).body).contains("f32"));
@@ -262,8 +268,8 @@ fn a_link_outlives_its_toolchain_and_can_be_the_baseline_of_another() {
 
 #[test]
 fn the_terminal_shares_a_file() {
-    let (data, folder) = (tempdir().unwrap(), tempdir().unwrap());
-    let server = server(data.path(), &[]);
+    let (data, folder) = (Place::sqlite(), tempdir().unwrap());
+    let server = server(&data, &[]);
     let file = folder.path().join("twice.cu");
     fs::write(&file, SOURCE).unwrap();
     let run = |server: &str, options: &[&str]| {
@@ -309,8 +315,8 @@ fn the_terminal_shares_a_file() {
 
 #[test]
 fn a_link_over_the_size_limit_is_refused() {
-    let data = tempdir().unwrap();
-    let server = server(data.path(), &[]);
+    let data = Place::sqlite();
+    let server = server(&data, &[]);
     // Short to send, and over a megabyte of IR, which each request holds again.
     let large = with(json!({"source": "__device__ char text[200000] = \"a\";", "views": ["ir"]}));
     let mut scene = large.clone();
@@ -318,5 +324,5 @@ fn a_link_over_the_size_limit_is_refused() {
     let reply = server.post("/api/v1/links", &scene);
     assert_eq!(reply.status, 413);
     assert!(text(&reply.body).contains("limit of 33554432"));
-    assert_eq!(fs::read_dir(data.path()).unwrap().count(), 0);
+    assert!(data.holds_nothing());
 }

@@ -8,13 +8,21 @@ use std::sync::mpsc;
 use serde_json::{Value, json};
 use tempfile::tempdir;
 
-use super::{SOURCE, import, open, operate, request, server, share, text, with};
+use super::{
+    Kind, Place, SOURCE, import, in_both, numbered, open, operate, request, server, share, text,
+    with,
+};
 use crate::support::{self, Server};
 
-#[test]
-fn every_acknowledged_link_survives_a_kill_amid_writes() {
-    let data = tempdir().unwrap();
-    let doomed = server(data.path(), &[]);
+in_both!(
+    every_acknowledged_link_survives_a_kill_amid_writes,
+    operators_export_import_and_delete_beside_a_running_server,
+    a_link_stored_in_version_1_opens_whole,
+);
+
+fn every_acknowledged_link_survives_a_kill_amid_writes(kind: Kind) {
+    let data = kind();
+    let doomed = server(&data, &[]);
     let (sender, acknowledged) = mpsc::channel();
     let writers = [0, 1, 2].map(|writer| {
         let (sender, url) = (sender.clone(), format!("{}/api/v1/links", doomed.url));
@@ -25,8 +33,10 @@ fn every_acknowledged_link_survives_a_kill_amid_writes() {
                 let device = format!("sm_80 ({writer}.{number})");
                 let body = with(json!({"layout": {"devices": [device]}})).to_string();
                 let sent = agent.post(&url).send(body);
-                let Ok(answer) = sent.and_then(|mut it| it.body_mut().read_to_vec()) else {
-                    return;
+                let answer = match sent.and_then(|mut it| it.body_mut().read_to_vec()) {
+                    Ok(answer) => answer,
+                    Err(ureq::Error::StatusCode(503)) => continue,
+                    Err(_) => return,
                 };
                 let answer: serde_json::Value = serde_json::from_slice(&answer).unwrap();
                 sender
@@ -45,7 +55,7 @@ fn every_acknowledged_link_survives_a_kill_amid_writes() {
     }
     links.extend(acknowledged);
 
-    let server = server(data.path(), &[]);
+    let server = server(&data, &[]);
     for (id, device) in links {
         assert_eq!(open(&server, &id)["layout"]["devices"][0], device);
     }
@@ -128,56 +138,49 @@ fn the_data_folder_is_left_alone_until_someone_shares_and_may_be_unusable() {
 
 #[test]
 fn a_database_url_names_an_sqlite_file_and_others_are_refused_by_name() {
-    let (data, elsewhere) = (tempdir().unwrap(), tempdir().unwrap());
-    let file = elsewhere.path().join("kept.db");
-    let url = format!("sqlite://{}?mode=rwc", file.display());
-    share(&server(data.path(), &["--database-url", &url]), &request());
-    assert!(file.exists() && fs::read_dir(&data).unwrap().count() == 0);
+    let (data, elsewhere) = (Place::sqlite(), tempdir().unwrap());
+    let file = elsewhere.path().join("kept %41?.db");
+    let url = format!(
+        "sqlite://{}/kept %2541%3F.db?mode=rwc",
+        elsewhere.path().display()
+    );
+    share(&server(&data, &["--database-url", &url]), &request());
+    assert!(file.exists() && data.holds_nothing());
 
-    for (url, cause) in [
-        (
-            "postgres://ada:hunter2@/links",
-            "postgres databases are not supported",
-        ),
-        ("sqlite::memory:", "in memory"),
-        ("links.db", "no scheme"),
-    ] {
+    for (url, cause) in [("sqlite::memory:", "in memory"), ("links.db", "no scheme")] {
         let refused = support::command()
             .args(["serve", "--database-url", url])
             .output()
             .unwrap();
         let said = text(&refused.stderr);
-        assert!(said.contains(cause) && !said.contains("hunter2"), "{said}");
+        assert!(said.contains(cause), "{said}");
     }
 }
 
-#[test]
-fn operators_export_import_and_delete_beside_a_running_server() {
-    let (data, new_data) = (tempdir().unwrap(), tempdir().unwrap());
-    let (old, new) = (server(data.path(), &[]), server(new_data.path(), &[]));
-    let nothing = operate(data.path(), &["export"]);
-    assert!(!nothing.status.success() && text(&nothing.stderr).contains("no link store"));
+fn operators_export_import_and_delete_beside_a_running_server(kind: Kind) {
+    let (data, new_data) = (kind(), kind());
+    let (old, new) = (server(&data, &[]), server(&new_data, &[]));
 
     // More than an export reads at once.
-    let numbered = |n| with(json!({"layout": {"devices": [format!("sm_80 ({n})")]}}));
+
     let ids: Vec<_> = (0..70).map(|n| share(&old, &numbered(n))).collect();
-    let archive = operate(data.path(), &["export"]).stdout;
+    let archive = operate(&data, &["export"]).stdout;
     let archive = text(&archive);
 
-    let cut = import(new_data.path(), &archive[..archive.len() - 100]);
+    let cut = import(&new_data, &archive[..archive.len() - 100]);
     let said = text(&cut.stderr);
     assert!(
         !cut.status.success() && said.contains("added: 69") && said.contains("line 71"),
         "{said}"
     );
     let resaved = format!("\u{feff}{}\r\n", archive.replace('\n', "\r\n"));
-    let again = import(new_data.path(), &resaved);
+    let again = import(&new_data, &resaved);
     assert!(
         text(&again.stderr).contains("added: 1; here already: 69"),
         "{again:?}"
     );
     assert!(
-        import(new_data.path(), &archive.replace("-O2", "-O3"))
+        import(&new_data, &archive.replace("-O2", "-O3"))
             .status
             .success()
     );
@@ -194,19 +197,16 @@ fn operators_export_import_and_delete_beside_a_running_server() {
         (archive.replace("\"request\":0", "\"request\":5"), "damaged"),
         (SOURCE.into(), "not a file that `links export` wrote"),
     ] {
-        let refused = import(new_data.path(), &bad);
+        let refused = import(&new_data, &bad);
         assert!(text(&refused.stderr).contains(cause), "{refused:?}");
     }
 
     let address = format!("{}/s/{}#pointer", old.url, ids[0]);
-    let one = operate(data.path(), &["export", &address]).stdout;
+    let one = operate(&data, &["export", &address]).stdout;
     assert!(text(&one).lines().count() == 2 && !text(&one).contains("secret"));
-    assert!(operate(data.path(), &["delete", &address]).status.success());
+    assert!(operate(&data, &["delete", &address]).status.success());
     assert_eq!(old.get(&format!("/s/{}", ids[0])).status, 404);
-    assert_eq!(
-        operate(data.path(), &["delete", &ids[0]]).status.code(),
-        Some(1)
-    );
+    assert_eq!(operate(&data, &["delete", &ids[0]]).status.code(), Some(1));
     open(&old, &ids[1]);
 }
 
@@ -224,15 +224,14 @@ fn keeps(now: &Value, then: &Value) -> bool {
 }
 
 /// The sample is what version 1 wrote, and is never written again.
-#[test]
-fn a_link_stored_in_version_1_opens_whole() {
+fn a_link_stored_in_version_1_opens_whole(kind: Kind) {
     let archive = fs::read_to_string("tests/product/links/v1.jsonl").unwrap();
     let stored =
         |archive: &str| -> Value { serde_json::from_str(archive.lines().nth(1).unwrap()).unwrap() };
-    let data = tempdir().unwrap();
-    let imported = import(data.path(), &archive);
+    let data = kind();
+    let imported = import(&data, &archive);
     assert!(imported.status.success(), "{imported:?}");
-    let server = server(data.path(), &[]);
+    let server = server(&data, &[]);
     let sample = stored(&archive);
     let id = sample["id"].as_str().unwrap();
 
@@ -257,6 +256,6 @@ fn a_link_stored_in_version_1_opens_whole() {
     again["further"] = json!([link["further"][0]["request"]]);
     again["layout"] = link["layout"].clone();
     again["keep"] = json!({"link": id, "requests": [0, 1]});
-    let archive = operate(data.path(), &["export", &share(&server, &again)]).stdout;
+    let archive = operate(&data, &["export", &share(&server, &again)]).stdout;
     assert!(keeps(&stored(text(&archive))["link"], &sample["link"]));
 }
