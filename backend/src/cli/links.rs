@@ -17,21 +17,10 @@ const OPERATOR_PATIENCE: Duration = Duration::from_secs(120);
 #[derive(clap::Args)]
 struct Place {
     /// The folder for the links that users share [default: `offload-explorer` in your data folder]
-    #[arg(
-        long,
-        value_name = "DIR",
-        global = true,
-        env = "OFFLOAD_EXPLORER_DATA_DIR"
-    )]
+    #[arg(long, value_name = "DIR", global = true)]
     data_dir: Option<PathBuf>,
     /// The database of links: postgres://USER@HOST/DATABASE or sqlite:///FILE [default: links.sqlite in that folder]
-    #[arg(
-        long,
-        value_name = "URL",
-        global = true,
-        env = "OFFLOAD_EXPLORER_DATABASE_URL"
-    )]
-    #[arg(hide_env_values = true, hide_default_value = true)]
+    #[arg(long, value_name = "URL", global = true)]
     database_url: Option<String>,
 }
 

@@ -108,9 +108,9 @@ impl Database {
         let syncs = self.run(move |db| Box::pin(async move { question.fetch_one(db).await }));
         // A failure is in the log already.
         if let Ok(syncs) = syncs.await {
-            tracing::info!("links are kept in {server}");
+            tracing::info!("Links are kept in {server}.");
             if !syncs {
-                tracing::warn!("{server} runs with fsync off, so a power cut can lose links");
+                tracing::warn!("A power cut can lose links: {server} runs with fsync off.");
             }
         }
     }

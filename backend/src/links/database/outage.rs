@@ -41,7 +41,7 @@ impl Watch {
         let outage = match timeout(self.patience, work).await {
             Ok(Ok(answer)) => {
                 if self.outage().take().is_some() {
-                    tracing::info!("{server} answers again");
+                    tracing::info!("Links work: {server} answers again.");
                 }
                 return Ok(answer);
             }
@@ -57,7 +57,7 @@ impl Watch {
         let cause = outage.cause.clone();
         let before = self.outage().replace(outage);
         if before.is_none_or(|before| before.cause != cause) {
-            tracing::error!("{server} cannot be used: {cause}");
+            tracing::error!("Links fail: {server} cannot be used: {cause}");
         }
         Err(refusal(&cause).into())
     }

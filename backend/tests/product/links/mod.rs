@@ -39,7 +39,14 @@ fn numbered(number: usize) -> Value {
 }
 
 fn server_with(options: &[&str]) -> Server {
-    let own = ["--no-warm-up", "--plain", "--time-limit", "300"];
+    let own = [
+        "--no-warm-up",
+        "--plain",
+        "--time-limit",
+        "300",
+        "--link-rate",
+        "0",
+    ];
     Server::with(&[&own, options].concat())
 }
 
