@@ -4,6 +4,7 @@ mod banner;
 mod dialog;
 mod exports;
 mod rerun;
+mod unstored;
 mod verdict;
 
 use leptos::prelude::*;
@@ -12,8 +13,11 @@ use offload::report::Disassembly;
 
 use self::banner::Banner;
 use self::dialog::Dialog;
+use self::unstored::Unstored;
 use crate::state::{Page, Shared};
 use crate::widgets::{Loaded, lazy, wasm_split};
+
+const LINK_PATH: &str = "/s/";
 
 #[component]
 pub fn ShareButtons(page: Page) -> impl IntoView {
@@ -45,16 +49,20 @@ pub fn ShareButtons(page: Page) -> impl IntoView {
     }
 }
 
-/// On a link's address, keeps the page from compiling and has the link opened instead.
+/// On the address of a link or a state, keeps the page from compiling and has that opened instead.
 pub fn open_link(page: Page) -> Option<AnyView> {
-    id_in_address()?;
+    in_address(LINK_PATH).or_else(|| in_address(unstored::PATH))?;
     page.held.set(true);
     Some(lazy(move || banner(page)))
 }
 
+/// What follows `start` in the address's path.
+fn in_address(start: &str) -> Option<String> {
+    Some(location().pathname().ok()?.strip_prefix(start)?.into())
+}
+
 fn id_in_address() -> Option<String> {
-    let path = location().pathname().ok()?;
-    Some(path.strip_prefix("/s/")?.trim_end_matches('/').into())
+    Some(in_address(LINK_PATH)?.trim_end_matches('/').into())
 }
 
 /// The text that the open link holds of the selected bundle entry.
@@ -85,5 +93,8 @@ fn dialog(page: Page, opened: RwSignal<Option<bool>>, at_once: bool) -> Loaded {
 
 #[wasm_split(link, fallible)]
 fn banner(page: Page) -> Loaded {
-    Ok(view! { <Banner page id=id_in_address().unwrap_or_default() /> }.into_any())
+    Ok(match id_in_address() {
+        Some(id) => view! { <Banner page id /> }.into_any(),
+        None => view! { <Unstored page /> }.into_any(),
+    })
 }

@@ -5,6 +5,7 @@ mod api;
 mod assets;
 mod compression;
 mod connections;
+mod explorer;
 mod exports;
 mod guard;
 mod lessons;
@@ -95,7 +96,9 @@ fn router(engine: Arc<Engine>, store: Store, shelf: Shelf, monitor: &Arc<Monitor
         engine: engine.clone(),
         store,
     });
-    let of_links = links::routes().merge(exports::routes());
+    let of_links = links::routes()
+        .merge(exports::routes())
+        .merge(explorer::routes());
     let routes = api::routes()
         .merge(monitoring::routes().with_state(monitor.clone()))
         .merge(lessons::routes(shelf))

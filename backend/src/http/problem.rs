@@ -25,6 +25,8 @@ pub enum Problem {
     TooSlow(#[from] TooSlow),
     #[error("there is nothing at this address")]
     NotFound,
+    #[error("{0}")]
+    Missing(String),
     #[error("there is no such link; its address may be cut short, or it was deleted")]
     NoLink,
     #[error("there is no such export; there are markdown, html, script and lit")]
@@ -75,7 +77,9 @@ impl IntoResponse for Problem {
             Self::NoToken | Self::WrongToken => StatusCode::UNAUTHORIZED,
             Self::TooSlow(_) => StatusCode::REQUEST_TIMEOUT,
             Self::Foreign(_) => StatusCode::FORBIDDEN,
-            Self::NotFound | Self::NoLink | Self::NoFormat => StatusCode::NOT_FOUND,
+            Self::NotFound | Self::Missing(_) | Self::NoLink | Self::NoFormat => {
+                StatusCode::NOT_FOUND
+            }
             Self::WrongMethod => StatusCode::METHOD_NOT_ALLOWED,
             Self::Refused(Refusal::Busy(_)) | Self::Failed(_) => StatusCode::SERVICE_UNAVAILABLE,
         };

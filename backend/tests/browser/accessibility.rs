@@ -176,6 +176,11 @@ fn sharing_and_a_links_pages_pass_the_audit() {
     assert_eq!(audit.page.eval(counts), json!([2, 0]));
     audit.page.click_button(".not-stored", "Compile it");
     audit.check(".column .line");
+    let state = json!({"sessions": [{"source": "__global__ void k() {}"}]}).to_string();
+    let state = data_encoding::BASE64.encode(state.as_bytes());
+    let address = format!("{}/clientstate/{state}", audit.page.url());
+    Browser::open(&audit.page, &address);
+    audit.check(".unstored");
     Browser::open(&audit.page, &format!("{url}/embed"));
     let found = audit.page.eval(VIOLATIONS);
     assert_eq!(found, json!([]));

@@ -12,6 +12,7 @@ mod accessibility;
 mod arranging;
 mod binaries;
 mod bundles;
+mod client_state;
 mod columns;
 mod comparison;
 mod denormals;

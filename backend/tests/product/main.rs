@@ -11,6 +11,7 @@ mod cli;
 mod denormals;
 mod diff;
 mod examples;
+mod explorer;
 mod exports;
 mod folder;
 mod hosting;
