@@ -3,6 +3,7 @@
 //! Knows nothing of HTTP or terminals.
 
 mod admission;
+mod broken;
 pub mod capacity;
 mod catalogue;
 mod check;

@@ -10,6 +10,7 @@ use axum::extract::{Path, Query, State};
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
+use futures_util::future::try_join_all;
 use offload::request::Language;
 use offload::target::{Vendor, products};
 use offload::toolchain;
@@ -96,7 +97,9 @@ async fn compilers(
     form: Form,
     choice: Choice,
 ) -> Result<Response, Problem> {
-    let toolchains = links.engine.toolchains().await?;
+    let mut toolchains = links.engine.toolchains().await?;
+    let trials = (toolchains.iter_mut()).map(|it| links.engine.drop_broken_archs(it));
+    try_join_all(Vec::from_iter(trials)).await?;
     let compilers = (languages.iter()).flat_map(|&language| Compiler::all(&toolchains, language));
     let rows = compilers.map(|it| describe_compiler(&it)).collect();
     Ok(list("Compiler Name", rows, form, choice))

@@ -9,31 +9,49 @@ use crate::support::{Server, catalogue};
 
 #[test]
 fn each_toolchain_and_architecture_that_compiles_is_a_compiler_and_the_default_is_first() {
-    let server = catalogue::server(&["nvcc", "clang-14"]);
+    let server = catalogue::server(&["nvcc", "clang-14", "clang-19"]);
     let (toolchains, all) = (
         get(&server, "/api/v1/toolchains"),
         get(&server, "/api/compilers/"),
     );
-    let mut expected = HashSet::new();
+    let mut accepted = HashSet::new();
     for toolchain in toolchains.as_array().unwrap() {
-        let (id, mut archs) = (
-            toolchain["id"].as_str().unwrap(),
-            each(&toolchain["archs"], "name"),
-        );
+        let id = toolchain["id"].as_str().unwrap();
+        let mut archs = each(&toolchain["archs"], "name");
         let is_clang = toolchain["compiler"] == "clang";
         archs.extend(is_clang.then_some("host"));
         for language in ["cuda"].into_iter().chain(is_clang.then_some("hip")) {
-            expected.extend(archs.iter().map(|arch| format!("{language}-{id}-{arch}")));
+            accepted.extend(archs.iter().map(|arch| format!("{language}-{id}-{arch}")));
         }
     }
     let ids = each(&all, "id");
-    assert_eq!(
-        HashSet::from_iter(ids.iter().map(|it| it.to_string())),
-        expected
-    );
+    assert!(ids.iter().all(|id| accepted.remove(*id)));
+    // What is left is accepted by its driver, and then fails in the back end.
+    accepted.retain(|id| {
+        let starts = [
+            "cuda-nvcc-",
+            "hip-clang-19-gfx",
+            "hip-clang-21-gfx",
+            "hip-clang-21-sm",
+        ];
+        starts.iter().any(|it| id.starts_with(it))
+    });
+    let mut broken = HashSet::new();
+    for arch in ["gfx600", "gfx601", "gfx602"] {
+        broken.extend([19, 21].map(|it| format!("hip-clang-{it}-{arch}")));
+    }
+    for family in ["9", "10-1", "10-3", "11", "12"] {
+        broken.insert(format!("hip-clang-19-gfx{family}-generic"));
+    }
+    assert_eq!(accepted, broken);
+    for (flags, code) in [("", 1), ("-mcode-object-version=6", 0)] {
+        let body = json!({"source": SOURCE, "options": {"userArguments": flags}});
+        let result = compile(&server, "hip-clang-19-gfx11-generic", body);
+        assert_eq!(result["code"], code, "{result}");
+    }
     // Some clients choose by name.
     let names: HashSet<_> = each(&all, "name").into_iter().collect();
-    assert_eq!([ids.len(), names.len()], [expected.len(); 2]);
+    assert_eq!(names.len(), ids.len());
     let is_safe = |c: char| c.is_ascii_alphanumeric() || "-._".contains(c);
     assert!(ids.iter().all(|id| id.chars().all(is_safe)));
 

@@ -91,7 +91,7 @@ async fn compile(
         return Err(Refusal::Invalid(cause).into());
     }
     if compiler.arch == HOST && order.filters.has("intel") && !order.flags.contains("-masm=") {
-        notes.push("The filter intel is ignored: the listing has AT&T syntax.".into());
+        notes.push("The filter intel is ignored; the flag -masm=intel gives that syntax.".into());
     }
     let mut request = compiler.request(std::mem::take(&mut order.source), order.flags.clone());
     request.files = std::mem::take(&mut order.files);
