@@ -47,12 +47,27 @@ fn trouble(page: Page) -> impl IntoView {
     let trouble = page.result(|results| {
         let others = results.targets.iter().filter_map(|it| it.trouble.as_ref());
         let others = others.filter(|it| !matches!(it, Trouble::Refused(_)));
-        results.trouble.iter().chain(others).next().cloned()
+        let first = results.trouble.iter().chain(others).next().cloned();
+        first.or_else(|| results.pause.clone().map(Trouble::Busy))
     });
+    let is_overdue = page.result(|results| results.overdue > 0);
     move || {
-        Some(match trouble.get()? {
+        let Some(trouble) = trouble.get() else {
+            let text = "The compile is long, or waits for its turn on a busy server.";
+            return (is_overdue.get())
+                .then(|| notice("info", "Still working.".into(), text.into(), ()));
+        };
+        Some(match trouble {
             Trouble::Refused(detail) => notice("error", "Not compiled.".into(), detail, ()),
             Trouble::Unavailable(detail) => notice("warning", detail, "Trying again…".into(), ()),
+            Trouble::Busy(detail) => {
+                notice("warning", "Waiting for the server:".into(), detail, ())
+            }
+            Trouble::SignedOut => {
+                let text = "The server asks for its access token again. Your work stays here.";
+                let sign_in = view! { <a href="/sign-in" target="_blank">"Sign in"</a> };
+                notice("warning", "Signed out.".into(), text.into(), sign_in)
+            }
             Trouble::ServerFailed(detail) => {
                 let retry =
                     view! { <Button label="Try again" on_press=move || page.retry.notify() /> };

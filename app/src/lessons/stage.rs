@@ -4,7 +4,7 @@ use js_sys::Array;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use offload::lesson::Stage;
-use web_sys::{File, RequestInit};
+use web_sys::File;
 
 use super::Route;
 use crate::server::http;
@@ -62,7 +62,7 @@ impl Staging {
             return page.binary.close();
         };
         spawn_local(async move {
-            let bytes = async { http::bytes(http::fetch(&path, &RequestInit::new()).await?).await };
+            let bytes = async { http::bytes(http::fetch(&path).await?).await };
             let bytes = bytes.await.map_err(|it| it.detail());
             if self.binary.try_get_untracked() != Some(binary) {
                 return;

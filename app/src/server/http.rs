@@ -1,6 +1,8 @@
 //! `fetch`, with every way of failing turned into a `Trouble`.
 
-use js_sys::Uint8Array;
+use std::sync::LazyLock;
+
+use js_sys::{Math, Uint8Array};
 use leptos::prelude::window;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -11,12 +13,24 @@ use web_sys::{
     Response,
 };
 
+use super::pauses;
 use crate::state::Trouble;
 
 pub const JSON: &str = "application/json";
 
+/// Lets the server be fair between tabs that share an address.
+static CLIENT: LazyLock<String> =
+    LazyLock::new(|| ((Math::random() * (1u64 << 53) as f64) as u64).to_string());
+
+/// A media type, and text or bytes.
+type Content<'a> = (&'a str, &'a JsValue);
+
 pub async fn get<T: DeserializeOwned>(path: &str) -> Result<T, Trouble> {
-    json(fetch(path, &RequestInit::new()).await?).await
+    json(fetch(path).await?).await
+}
+
+pub async fn fetch(path: &str) -> Result<Response, Trouble> {
+    ask_patiently(path, None, None).await
 }
 
 /// Posts `body`, which is text or bytes.
@@ -26,14 +40,7 @@ pub async fn send(
     body: &JsValue,
     abort: Option<&AbortSignal>,
 ) -> Result<Response, Trouble> {
-    let headers = Headers::new().map_err(lost)?;
-    headers.set("content-type", media_type).map_err(lost)?;
-    let init = RequestInit::new();
-    init.set_method("POST");
-    init.set_headers(&headers);
-    init.set_body(body);
-    init.set_signal(abort);
-    fetch(path, &init).await
+    ask_patiently(path, Some((media_type, body)), abort).await
 }
 
 pub async fn json<T: DeserializeOwned>(response: Response) -> Result<T, Trouble> {
@@ -45,15 +52,6 @@ pub async fn bytes(response: Response) -> Result<Uint8Array, Trouble> {
     Ok(Uint8Array::new(&buffer.map_err(lost)?))
 }
 
-pub async fn post(path: &str, json: &str, abort: &AbortSignal) -> Result<JsonLines, Trouble> {
-    let body = send(path, JSON, &json.into(), Some(abort)).await?.body();
-    Ok(JsonLines {
-        reader: body.ok_or_else(cut_off)?.get_reader().unchecked_into(),
-        buffer: Vec::new(),
-        start: 0,
-    })
-}
-
 /// A response of newline-delimited JSON.
 pub struct JsonLines {
     reader: ReadableStreamDefaultReader,
@@ -63,6 +61,15 @@ pub struct JsonLines {
 }
 
 impl JsonLines {
+    pub fn of(response: Response) -> Result<Self, Trouble> {
+        let body = response.body().ok_or_else(cut_off)?;
+        Ok(Self {
+            reader: body.get_reader().unchecked_into(),
+            buffer: Vec::new(),
+            start: 0,
+        })
+    }
+
     /// The next line. The last one says that it is the last, so the stream's end is a failure.
     pub async fn next(&mut self) -> Result<&[u8], Trouble> {
         let (mut searched, mut slice) = (self.start, crate::widgets::Slice::start());
@@ -86,26 +93,61 @@ impl JsonLines {
     }
 }
 
-pub async fn fetch(path: &str, init: &RequestInit) -> Result<Response, Trouble> {
+/// Asks again after each pause that the server wants.
+async fn ask_patiently(
+    path: &str,
+    content: Option<Content<'_>>,
+    abort: Option<&AbortSignal>,
+) -> Result<Response, Trouble> {
+    loop {
+        pauses::sit_out(path, abort).await;
+        match ask(path, content, abort).await {
+            Err(Trouble::Busy(_)) => {}
+            answer => return answer,
+        }
+    }
+}
+
+/// Asks once. The caller has to obey a pause.
+pub(super) async fn ask(
+    path: &str,
+    content: Option<Content<'_>>,
+    abort: Option<&AbortSignal>,
+) -> Result<Response, Trouble> {
     #[derive(Deserialize)]
     struct Problem {
         detail: String,
     }
 
-    let response = JsFuture::from(window().fetch_with_str_and_init(path, init)).await;
+    let (init, headers) = (RequestInit::new(), Headers::new().map_err(lost)?);
+    headers.set("offload-client", &CLIENT).map_err(lost)?;
+    if let Some((media_type, body)) = content {
+        headers.set("content-type", media_type).map_err(lost)?;
+        init.set_method("POST");
+        init.set_body(body);
+    }
+    init.set_headers(&headers);
+    init.set_signal(abort);
+    let response = JsFuture::from(window().fetch_with_str_and_init(path, &init)).await;
     let response: Response = response.map_err(lost)?.unchecked_into();
     if response.ok() {
         return Ok(response);
     }
     let status = response.status();
+    let retry_after = response.headers().get("retry-after").map_err(lost)?;
     // A proxy's own error pages have no `detail`.
     let detail = match parse(text(response).await?.as_bytes()) {
         Ok(Problem { detail }) => detail,
         Err(_) => format!("The server answered with status {status}."),
     };
-    Err(match status {
-        429 | 502..=504 => Trouble::Unavailable(detail),
-        500.. => Trouble::ServerFailed(detail),
+    Err(match (status, retry_after.and_then(|it| it.parse().ok())) {
+        (429 | 503, Some(seconds)) => {
+            let cause = detail.strip_suffix('.').unwrap_or(&detail);
+            Trouble::Busy(pauses::begin(path, seconds, cause))
+        }
+        (401, _) => Trouble::SignedOut,
+        (408 | 429 | 502..=504, _) => Trouble::Unavailable(detail),
+        (500.., _) => Trouble::ServerFailed(detail),
         _ => Trouble::Refused(detail),
     })
 }

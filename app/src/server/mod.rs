@@ -5,6 +5,7 @@ mod entries;
 mod events;
 pub mod http;
 mod patience;
+mod pauses;
 mod stream;
 mod whole;
 
@@ -19,7 +20,10 @@ pub use self::entries::{disassemble, entry_bytes};
 pub use self::whole::report;
 use crate::state::{Page, Trouble};
 
+const STREAM: &str = "/api/v1/compile/stream";
+
 pub fn connect(page: Page) {
+    pauses::show_on(page);
     load_toolchains(page, 0);
     window_event_listener(ev::focus, move |_| refresh_toolchains(page));
     Effect::new(move || open_first_columns(page));
@@ -27,8 +31,8 @@ pub fn connect(page: Page) {
 }
 
 /// The pause before trying again, after this many failures in a row.
-fn retry_delay(failures: u32) -> Duration {
-    Duration::from_millis(250 << failures.min(4))
+pub fn retry_delay(failures: u32) -> Duration {
+    Duration::from_millis(pauses::jittered(250 << failures.min(4)).into())
 }
 
 async fn toolchains() -> Result<Vec<ToolchainInfo>, Trouble> {

@@ -12,8 +12,11 @@ use offload::request::CompileRequest;
 use web_sys::{AbortController, AbortSignal};
 
 use super::patience::Patience;
-use super::{events, http, retry_delay};
+use super::{STREAM, events, http, pauses, retry_delay};
 use crate::state::{Page, Sent, Trouble};
+
+/// After this long without listings, the user is told that the work goes on.
+const OVERDUE_AFTER: Duration = Duration::from_secs(5);
 
 #[derive(Clone)]
 pub struct Stream {
@@ -31,6 +34,9 @@ struct State {
     patience: Patience,
     failures: u32,
     server_failed: bool,
+    /// Runs from the first request since listings last came, however many edits follow.
+    overdue_timer: Option<TimeoutHandle>,
+    is_overdue: bool,
 }
 
 struct Flight {
@@ -53,6 +59,7 @@ impl Stream {
 
     /// Drops whatever is in flight or waiting.
     pub fn stop(&self) {
+        self.end_wait();
         let state = self.state.take();
         state.timer.iter().for_each(TimeoutHandle::clear);
         state.flight.iter().for_each(|flight| flight.abort.abort());
@@ -79,6 +86,11 @@ impl Stream {
             }
             flight.abort.abort();
         }
+        if let Some((left, _)) = pauses::left(STREAM) {
+            state.flight = None;
+            state.timer = self.advance_after(left);
+            return;
+        }
         let (Ok(abort), Some(wanted)) = (AbortController::new(), state.wanted.clone()) else {
             return;
         };
@@ -89,6 +101,24 @@ impl Stream {
             sent_ms: now,
             listings_due: true,
         });
+        if state.overdue_timer.is_none() {
+            let stream = self.clone();
+            let announce = move || {
+                stream.state.borrow_mut().is_overdue = true;
+                stream.page.results.write().overdue += 1;
+            };
+            state.overdue_timer = set_timeout_with_handle(announce, OVERDUE_AFTER).ok();
+        }
+    }
+
+    fn end_wait(&self) {
+        let state = &mut *self.state.borrow_mut();
+        if let Some(timer) = state.overdue_timer.take() {
+            timer.clear();
+        }
+        if std::mem::take(&mut state.is_overdue) {
+            self.page.results.write().overdue -= 1;
+        }
     }
 
     fn advance_after(&self, delay: Duration) -> Option<TimeoutHandle> {
@@ -108,27 +138,30 @@ impl Stream {
         if abort.aborted() {
             return;
         }
-        let unavailable = matches!(outcome, Err(Trouble::Unavailable(_)));
+        self.end_wait();
+        let may_pass = outcome.as_ref().is_err_and(Trouble::may_pass);
         self.state.borrow_mut().server_failed = matches!(outcome, Err(Trouble::ServerFailed(_)));
         self.page.results.update(|results| match outcome {
             Ok(()) => results.finish(&sent),
-            Err(trouble) if unavailable => results.set_trouble(sent.order, Some(trouble)),
+            Err(trouble) if may_pass => results.set_trouble(sent.order, Some(trouble)),
             Err(trouble) => results.give_up(&sent, trouble),
         });
         self.state.borrow_mut().flight = None;
         if self.is_superseded(&sent) {
             self.advance();
-        } else if unavailable {
+        } else if may_pass {
             let state = &mut *self.state.borrow_mut();
-            state.timer = self.advance_after(retry_delay(state.failures));
+            let pause = pauses::left(STREAM).map(|(left, _)| left);
+            state.timer = self.advance_after(pause.unwrap_or(retry_delay(state.failures)));
             state.failures += 1;
         }
     }
 
     /// Moves the answer into the results, piece by piece.
     async fn read(&self, sent: &Sent, abort: &AbortSignal) -> Result<(), Trouble> {
-        let body = encode(&sent.request)?;
-        let mut lines = http::post("/api/v1/compile/stream", &body, abort).await?;
+        let body = encode(&sent.request)?.into();
+        let response = http::ask(STREAM, Some((http::JSON, &body)), Some(abort)).await?;
+        let mut lines = http::JsonLines::of(response)?;
         let results = self.page.results;
         let (mut planned, mut listings) = (Vec::new(), 0);
         loop {
@@ -164,6 +197,7 @@ impl Stream {
     }
 
     fn listings_arrived(&self, sent: &Sent) {
+        self.end_wait();
         {
             let state = &mut *self.state.borrow_mut();
             state.failures = 0;

@@ -5,12 +5,12 @@ use offload::report::Report;
 use offload::request::CompileRequest;
 use web_sys::AbortSignal;
 
-use super::{events, http, stream};
+use super::{STREAM, events, http, stream};
 use crate::state::Trouble;
 
 pub async fn report(request: &CompileRequest, abort: &AbortSignal) -> Result<Report, Trouble> {
-    let body = stream::encode(request)?;
-    let mut lines = http::post("/api/v1/compile/stream", &body, abort).await?;
+    let body = stream::encode(request)?.into();
+    let mut lines = http::JsonLines::of(http::send(STREAM, http::JSON, &body, Some(abort)).await?)?;
     let mut pieces = Vec::new();
     loop {
         match events::parse(lines.next().await?).await? {

@@ -9,17 +9,23 @@ use wasm_bindgen::JsValue;
 
 use super::id_in_address;
 use super::rerun::RunAgain;
-use crate::server::http;
+use crate::server::{http, retry_delay};
 use crate::state::{OpenedLink, Page, Shared};
+use crate::widgets::sleep;
 
 #[component]
 pub fn Banner(page: Page, id: String) -> impl IntoView {
     let opened = RwSignal::new(None);
     spawn_local(async move {
-        // Should this fail, the server's rendering of the link stays on screen.
-        let Ok(mut link) = http::get::<Link>(&format!("/api/v1/links/{id}?highlight=true")).await
-        else {
-            return;
+        // Until this succeeds, the server's rendering of the link stays on screen.
+        let (path, mut failures) = (format!("/api/v1/links/{id}?highlight=true"), 0);
+        let mut link = loop {
+            match http::get::<Link>(&path).await {
+                Ok(link) => break link,
+                Err(trouble) if trouble.may_pass() => sleep(retry_delay(failures)).await,
+                Err(_) => return,
+            }
+            failures += 1;
         };
         let created = std::mem::take(&mut link.created);
         let about = OpenedLink {

@@ -4,6 +4,7 @@ use leptos::html;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use offload::link::{self, NewLink};
+use web_sys::{AbortController, AbortSignal};
 
 use super::exports::Exports;
 use crate::server::http;
@@ -26,11 +27,19 @@ pub fn Dialog(page: Page, at_once: bool, #[prop(into)] on_close: Callback<()>) -
 
     let body = StoredValue::new(super::body(page));
     let progress = RwSignal::new(Progress::Unshared);
+    // A link that waits for the server is not made once the dialog is closed.
+    let closing = StoredValue::new_local(AbortController::new().ok());
+    let close_down = move |_: web_sys::Event| {
+        closing.read_value().iter().for_each(AbortController::abort);
+        on_close.run(());
+    };
+    let pause = page.result(|results| results.pause.clone());
     let share = move || {
         progress.set(Progress::Storing);
         let body = body.get_value();
+        let closed = closing.read_value().as_ref().map(AbortController::signal);
         spawn_local(async move {
-            let end = match store(body).await {
+            let end = match store(body, closed.as_ref()).await {
                 // A dialog that was closed leaves the clipboard alone.
                 Ok(link) => Progress::Stored {
                     copied: !progress.is_disposed() && copy(link.url.clone()).await,
@@ -62,20 +71,25 @@ pub fn Dialog(page: Page, at_once: bool, #[prop(into)] on_close: Callback<()>) -
             node_ref=element
             class="share-dialog"
             aria-labelledby="share-title"
-            on:close=move |_: web_sys::Event| on_close.run(())
+            on:close=close_down
         >
             <div class="share-heading">
                 <h2 id="share-title">{if at_once { "Share" } else { "Export" }}</h2>
                 <Button label="Close" on_press=move || _ = close() />
             </div>
             {sections}
+            <div role="status">
+                {move || pause.get().map(|text| view! {
+                    <div class="notice warning"><p><strong>"Waiting for the server: "</strong>{text}</p></div>
+                })}
+            </div>
         </dialog>
     }
 }
 
-async fn store(body: String) -> Result<NewLink, String> {
+async fn store(body: String, closed: Option<&AbortSignal>) -> Result<NewLink, String> {
     let answer = async {
-        http::json(http::send("/api/v1/links", http::JSON, &body.into(), None).await?).await
+        http::json(http::send("/api/v1/links", http::JSON, &body.into(), closed).await?).await
     };
     answer.await.map_err(|trouble| trouble.detail())
 }

@@ -61,7 +61,7 @@ async fn fetch(
     let response = match id {
         Some(id) => {
             let path = format!("/api/v1/links/{id}/exports/{format}");
-            http::fetch(&path, &web_sys::RequestInit::new()).await?
+            http::fetch(&path).await?
         }
         None => {
             let path = format!("/api/v1/exports/{format}");

@@ -12,6 +12,10 @@ use super::{Answer, ColumnId, Order, OrderId, Revision, Shared, TargetResult, Wo
 
 #[derive(Default)]
 pub struct Results {
+    /// Why a request that belongs to no column waits.
+    pub pause: Option<String>,
+    /// How many orders have long waited for their listings.
+    pub overdue: usize,
     /// One for each column.
     pub targets: Vec<TargetResult>,
     latest: Revision,
@@ -37,15 +41,28 @@ pub struct Sent {
 pub enum Trouble {
     Refused(String),
     ServerFailed(String),
-    /// It is being tried again.
+    /// This and those below may pass, so a compile is tried again.
     Unavailable(String),
+    /// The server has asked for a pause.
+    Busy(String),
+    /// The server's access token has changed.
+    SignedOut,
 }
 
 impl Trouble {
     pub fn detail(self) -> String {
         match self {
-            Self::Refused(it) | Self::ServerFailed(it) | Self::Unavailable(it) => it,
+            Self::Refused(it) | Self::ServerFailed(it) | Self::Unavailable(it) | Self::Busy(it) => {
+                it
+            }
+            Self::SignedOut => {
+                "You are signed out. Reload the page to sign in; your work is kept.".into()
+            }
         }
+    }
+
+    pub fn may_pass(&self) -> bool {
+        !matches!(self, Self::Refused(_) | Self::ServerFailed(_))
     }
 }
 

@@ -25,5 +25,5 @@ pub use run::{Problem, Problems, RunLog, problems};
 pub use save::save;
 pub use select::Select;
 pub use splitter::{Edge, Splitter};
-pub use turns::Slice;
+pub use turns::{Slice, sleep};
 pub use words::{bytes, count, grouped, language_name};

@@ -1,5 +1,7 @@
 //! Cuts long work into slices, between which the browser paints and takes input.
 
+use std::time::Duration;
+
 use js_sys::{Date, Promise};
 use leptos::prelude::window;
 use wasm_bindgen_futures::JsFuture;
@@ -25,9 +27,15 @@ impl Slice {
     }
 
     pub async fn end(&mut self) {
-        let timer =
-            Promise::new(&mut |resolve, _| _ = window().set_timeout_with_callback(&resolve));
-        let _ = JsFuture::from(timer).await;
+        sleep(Duration::ZERO).await;
         *self = Self::start();
     }
+}
+
+pub async fn sleep(time: Duration) {
+    let timer = Promise::new(&mut |resolve, _| {
+        let ms = time.as_millis() as i32;
+        let _ = window().set_timeout_with_callback_and_timeout_and_arguments_0(&resolve, ms);
+    });
+    let _ = JsFuture::from(timer).await;
 }

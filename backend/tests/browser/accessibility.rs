@@ -9,6 +9,7 @@ use serde_json::json;
 
 use crate::browser::Browser;
 use crate::page::{Page, column};
+use crate::support::Server;
 
 /// Each violation as one line. Fading is over by then, so that colours are what they will stay.
 const VIOLATIONS: &str = "(async () => {
@@ -185,4 +186,19 @@ fn sharing_and_a_links_pages_pass_the_audit() {
     let found = audit.page.eval(VIOLATIONS);
     assert_eq!(found, json!([]));
     audit.finish();
+}
+
+#[test]
+fn the_sign_in_page_passes_the_audit() {
+    let audit = Audit::start();
+    let server = Server::with(&["--no-warm-up", "--access-token", "open-sesame"]);
+    Browser::open(&audit.page, &server.url);
+    audit.page.click("#token");
+    audit.page.press(&format!("wrong{}", Key::Enter));
+    audit.page.wait_for("$('#wrong')");
+    for theme in ["light", "dark"] {
+        let features = json!({"features": [{"name": "prefers-color-scheme", "value": theme}]});
+        audit.page.devtools("Emulation.setEmulatedMedia", features);
+        assert_eq!(audit.page.eval(VIOLATIONS), json!([]));
+    }
 }

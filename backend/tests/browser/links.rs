@@ -41,7 +41,7 @@ fn a_shared_page_opens_as_it_was_with_no_compile_and_editing_forks_it() {
     page.wait_for_text(".share-dialog .exports .status", "copied");
     assert!(page.clipboard().contains("void twice"));
     assert!(
-        page.text(".share-dialog section:last-child")
+        page.text(".share-dialog section:last-of-type")
             .contains("only on this machine")
     );
     page.click_button(".share-dialog", "Close");

@@ -18,6 +18,7 @@ mod comparison;
 mod denormals;
 mod diffs;
 mod editing;
+mod hosted;
 mod lessons;
 mod links;
 mod listing;
