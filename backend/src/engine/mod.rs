@@ -148,12 +148,16 @@ impl Engine {
         self: &Arc<Self>,
         request: CompileRequest,
     ) -> Result<(Report, ToolchainIdentity)> {
-        let plan = Plan {
-            plain: true,
-            ..check::plan(request, &self.drivers)?
-        };
+        let plan = self.plain_plan(request)?;
         let identity = catalogue::identity(&plan.driver.toolchain);
         Ok((collect(self.answer(plan, false)).await?, identity))
+    }
+
+    fn plain_plan(&self, request: CompileRequest) -> Result<Plan, Refusal> {
+        Ok(Plan {
+            plain: true,
+            ..check::plan(request, &self.drivers)?
+        })
     }
 
     /// Has the first examples answered, and their edits prepared for, before anyone asks.

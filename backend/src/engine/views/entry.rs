@@ -38,8 +38,7 @@ impl Engine {
         bundle: usize,
         entry: usize,
     ) -> Result<Option<Vec<u8>>> {
-        let mut plan = check::plan(request, &self.drivers)?;
-        plan.plain = true;
+        let plan = self.plain_plan(request)?;
         self.planned_entry(plan, vendor, bundle, entry).await
     }
 
@@ -74,10 +73,8 @@ impl Engine {
         request: CompileRequest,
         vendor: Vendor,
     ) -> Result<Option<Vec<u8>>> {
-        let mut plan = check::plan(request, &self.drivers)?;
         // The fast path vouches for the device code alone.
-        plan.plain = true;
-        let output = self.built(plan, vendor).await?;
+        let output = self.built(self.plain_plan(request)?, vendor).await?;
         Ok(output.and_then(|it| Some(it.files.first()?.bytes.to_vec())))
     }
 
