@@ -1,6 +1,7 @@
 //! The HTTP server: routes to the engine and the links, and the page.
 
 mod address;
+mod admission;
 mod api;
 mod assets;
 mod compression;
@@ -116,6 +117,10 @@ fn router(engine: Arc<Engine>, store: Store, shelf: Shelf, monitor: &Arc<Monitor
         .fallback(async || Problem::NotFound)
         .method_not_allowed_fallback(async || Problem::WrongMethod)
         .layer(middleware::from_fn(compression::compress))
+        .layer(middleware::from_fn_with_state(
+            engine.clone(),
+            admission::admit,
+        ))
         .layer(middleware::from_fn(link_pages::ask_again))
         .layer(middleware::from_fn(guard::check))
         .layer(middleware::from_fn_with_state(

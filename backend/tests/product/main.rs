@@ -25,6 +25,7 @@ mod mapping;
 mod nvcc;
 mod nvcc_flags;
 mod output_modes;
+mod overload;
 mod own_toolchains;
 mod packages;
 mod projects;

@@ -4,6 +4,7 @@
 
 pub mod catalogue;
 pub mod daemon;
+pub mod exchange;
 pub mod libraries;
 pub mod manual;
 pub mod postgres;

@@ -56,3 +56,26 @@ pub fn field(process: u32, file: &str, name: &str) -> Option<u64> {
 pub fn kill(process: u32) {
     rustix::process::kill_process(Pid::from_raw(process as i32).unwrap(), Signal::KILL).unwrap();
 }
+
+/// The time that the machine's processors have spent working, together.
+pub fn busy_seconds() -> f64 {
+    let all = fs::read_to_string("/proc/stat").unwrap();
+    let ticks: Vec<f64> = (all.split_whitespace().skip(1))
+        .map_while(|it| it.parse().ok())
+        .collect();
+    let [
+        user,
+        nice,
+        system,
+        _idle,
+        _waiting,
+        interrupts,
+        soft_interrupts,
+        ..,
+    ] = ticks[..]
+    else {
+        panic!("/proc/stat has too few figures")
+    };
+    (user + nice + system + interrupts + soft_interrupts)
+        / rustix::param::clock_ticks_per_second() as f64
+}

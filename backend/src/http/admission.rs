@@ -1,0 +1,53 @@
+//! Admits a request to the engine's queue or refuses it, and tells the engine whose it is.
+
+use std::sync::{Arc, OnceLock};
+
+use axum::Extension;
+use axum::body::{Body, HttpBody};
+use axum::extract::{Request, State};
+use axum::middleware::Next;
+use axum::response::Response;
+use futures_util::StreamExt;
+use offload::limits;
+
+use super::problem::Problem;
+use crate::engine::{Client, Engine, Refusal};
+
+/// What may compile or unpack a link. The page's files, probes and metrics are never refused.
+const QUEUED: [&str; 4] = ["/api/", "/s/", "/z/", "/clientstate/"];
+
+pub async fn admit(
+    State(engine): State<Arc<Engine>>,
+    Extension(client): Extension<Client>,
+    request: Request,
+    next: Next,
+) -> Result<Response, Problem> {
+    if !QUEUED.iter().any(|it| request.uri().path().starts_with(it)) {
+        return Ok(next.run(request).await);
+    }
+    let ticket = Arc::new(engine.admit(client).map_err(Refusal::from)?);
+
+    let refusal = Arc::new(OnceLock::new());
+    let (counted, refused, mut bytes) = (ticket.clone(), refusal.clone(), 0);
+    let request = request.map(|body| {
+        Body::from_stream(body.into_data_stream().map(move |chunk| {
+            bytes += chunk.as_ref().map_or(0, |chunk| chunk.len());
+            // Past the largest limit, nothing more is kept.
+            match counted.receive(bytes.min(limits::ENTRY_BYTES)) {
+                Ok(()) => chunk,
+                Err(busy) => Err(axum::Error::new(refused.get_or_init(|| busy).clone())),
+            }
+        }))
+    });
+    let response = client.asks(next.run(request)).await;
+    if let Some(busy) = refusal.get() {
+        return Err(Refusal::from(busy.clone()).into());
+    }
+    // The work behind a stream goes on until its end.
+    Ok(response.map(|body| match body.size_hint().exact() {
+        Some(_) => body,
+        None => Body::from_stream(body.into_data_stream().inspect(move |_| {
+            let _kept_to_the_end = &ticket;
+        })),
+    }))
+}

@@ -1,0 +1,163 @@
+//! More work than the machine has room for.
+
+use std::thread;
+use std::time::{Duration, Instant};
+
+use offload_explorer::engine::capacity;
+use serde_json::{Value, json};
+
+use crate::support::exchange::{Exchange, Heard};
+use crate::support::{ENDLESS_SOURCE, Server, eventually, processes};
+
+fn server(options: &[&str]) -> Server {
+    let always = ["--no-warm-up", "--plain", "--time-limit", "3600"];
+    Server::with(&[&always, options].concat())
+}
+
+/// Without the vendor's headers it takes a few milliseconds.
+fn bare(source: String) -> Value {
+    json!({"language": "cuda", "source": source, "archs": ["sm_80"], "flags": "-O3 -nogpuinc -nogpulib"})
+}
+
+fn kernel(number: usize) -> String {
+    format!("__attribute__((global)) void k(int *p) {{ *p = {number}; }}\n")
+}
+
+fn next(exchange: &mut Exchange) -> Value {
+    match exchange.listen(Instant::now() + Duration::from_secs(180)) {
+        Heard::Json(json) => json,
+        _ => panic!("no answer came"),
+    }
+}
+
+/// Returns with the plan, or with the refusal.
+fn runaway(server: &Server, headers: &[(&str, &str)]) -> (Exchange, Value) {
+    let source = format!("{ENDLESS_SOURCE}\n{}", kernel(fastrand::usize(..1 << 30)));
+    let mut exchange = Exchange::send(&server.url, headers, &bare(source));
+    let first = next(&mut exchange);
+    (exchange, first)
+}
+
+fn assert_answered(server: &Server, name: &str, source: &str, number: usize) {
+    let request = bare(format!("{source}\n{}", kernel(number)));
+    let mut exchange = Exchange::send(&server.url, &[("offload-client", name)], &request);
+    assert!(next(&mut exchange)["plan"].is_object());
+    let target = &next(&mut exchange)["target"]["target"];
+    let listing = target["asm"]["raw"].as_str().unwrap_or_default();
+    assert!(listing.contains(&format!(" {number};")), "{target}");
+}
+
+fn metric(server: &Server, name: &str) -> f64 {
+    let text = String::from_utf8(server.get("/metrics").body).unwrap();
+    let mut samples = text.lines().filter(|line| !line.starts_with('#'));
+    let sample = samples.find(|line| line.contains(name)).expect(name);
+    sample.rsplit(' ').next().unwrap().parse().unwrap()
+}
+
+#[test]
+fn past_the_bound_a_client_an_address_and_everyone_are_told_when_to_return() {
+    let server = server(&["--queue", "8", "--trusted-proxy", "127.0.0.1"]);
+    let mut held = Vec::new();
+    let mut ask = |address: &str, name: &str| {
+        let headers = [("x-forwarded-for", address), ("offload-client", name)];
+        let (exchange, first) = runaway(&server, &headers);
+        let status = exchange.status.unwrap();
+        assert_eq!(exchange.retry_after.is_some(), status != 200, "{first}");
+        held.push(exchange);
+        format!("{status} {}", first["detail"].as_str().unwrap_or_default())
+    };
+    (0..4).for_each(|_| assert_eq!(ask("192.0.2.1", "greedy"), "200 "));
+    let own = "429 this client has too many requests waiting";
+    assert_eq!(ask("192.0.2.1", "greedy"), own);
+    let shared = "429 too many requests from this address are waiting";
+    assert_eq!(ask("192.0.2.1", "renamed"), shared);
+    (2..6).for_each(|host| assert_eq!(ask(&format!("192.0.2.{host}"), "other"), "200 "));
+    assert_eq!(ask("192.0.2.9", "late"), "503 the server's queue is full");
+    for path in ["/healthz", "/readyz", "/metrics"] {
+        assert_eq!(server.get(path).status, 200, "{path}");
+    }
+
+    drop(held);
+    eventually("an empty queue", || {
+        (server.compilers().is_empty() && server.get("/api/v1/links/none").status == 404)
+            .then_some(())
+    });
+    assert_answered(&server, "late", "", 7001);
+}
+
+#[test]
+fn runaways_yield_to_other_clients_at_their_address() {
+    let cores = capacity::cores();
+    for names in [&[("offload-client", "greedy")][..], &[]] {
+        let server = server(&[]);
+        let runaways = (0..(10 * cores).min(30)).map(|_| runaway(&server, names));
+        let _runaways: Vec<_> = runaways.collect();
+        // They would hold their places for an hour.
+        let mut number = 7000;
+        eventually("a runaway at a low priority", || {
+            number += 1;
+            assert_answered(&server, "typist", "", number);
+            let compilers = server.compilers().into_iter();
+            let groups = compilers.filter_map(|id| rustix::process::Pid::from_raw(id as i32));
+            let own = rustix::process::getpriority_process(None).unwrap();
+            groups
+                .filter_map(|id| rustix::process::getpriority_process(Some(id)).ok())
+                .find(|nice| *nice == (own + 10).min(19))
+        });
+        let wardens = processes::descendants(server.process.id()).into_iter();
+        let working = wardens.filter(|it| it.command.contains("--offload-arch"));
+        assert!(working.count() <= 8 * cores + 2);
+    }
+}
+
+#[test]
+fn compiles_that_do_not_fit_in_memory_together_all_succeed_in_turn() {
+    // Clang keeps each expansion of a macro until the end.
+    const HUNGRY: &str = "#define A(x) x x x x x x x x x x\n#define GONE(...)\n#define DROP(...) GONE(__VA_ARGS__)\n\
+        DROP(A(A(A(A(A(A(1 1)))))))\n\
+        constexpr long spin(long n) { for (int i = 0; i < 200000; ++i) n += i; return n; }\n\
+        static_assert(spin(1) + spin(2) > 0);";
+    let server = server(&["--memory-limit", "400", "--total-memory", "400"]);
+    thread::scope(|scope| {
+        for number in 7001..7005 {
+            let server = &server;
+            scope.spawn(move || assert_answered(server, "hungry", HUNGRY, number));
+        }
+    });
+    assert!(metric(&server, "restarts") >= 1.0);
+}
+
+#[test]
+fn a_total_below_one_commands_memory_is_named_at_start() {
+    let mut command = crate::support::command();
+    let output = command
+        .args(["serve", "--total-memory", "100"])
+        .output()
+        .unwrap();
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(
+        !output.status.success() && said.contains("less than the 2048 MiB"),
+        "{said}"
+    );
+}
+
+#[test]
+fn each_of_many_clients_gets_its_own_answers() {
+    let server = server(&[]);
+    thread::scope(|scope| {
+        for client in 0..60 {
+            let server = &server;
+            scope.spawn(move || {
+                // Neighbours ask for the same, and one of the two gives up.
+                let number = 7000 + client / 2;
+                if client % 2 == 0 {
+                    let mut exchange =
+                        Exchange::send(&server.url, &[], &bare(format!("\n{}", kernel(number))));
+                    next(&mut exchange);
+                } else {
+                    assert_answered(server, &client.to_string(), "", number);
+                }
+            });
+        }
+    });
+}
