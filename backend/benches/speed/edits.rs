@@ -133,14 +133,7 @@ pub fn first_compile() {
 
 pub fn all_views() {
     let server = Server::start();
-    let edit = || {
-        let mut request =
-            EXAMPLES[0].request(["sm_80", "gfx90a", "gfx1100"].map(String::from).into());
-        request.source = request
-            .source
-            .replace("+ y[i]", &format!("+ y[i] + {}", fresh_number()));
-        json!(request)
-    };
+    let edit = || crate::typists::edit().1;
     workload::warm(&server, edit);
     let mut in_parallel = Vec::new();
     let (in_turn, ours) = medians(5, || {

@@ -23,6 +23,8 @@ fn server(data: &Path) -> Server {
     Server::with(&[
         "--no-warm-up",
         "--plain",
+        "--link-rate",
+        "0",
         "--data-dir",
         data.to_str().unwrap(),
     ])

@@ -7,11 +7,14 @@ mod browser;
 #[path = "../../tests/support/mod.rs"]
 mod support;
 
+mod abuse;
 mod binaries;
 mod edits;
 mod links;
 mod page;
+mod soak;
 mod timing;
+mod typists;
 mod views;
 mod workload;
 
@@ -44,6 +47,14 @@ const SECTIONS: &[(&str, &str, fn())] = &[
         page::interactions,
     ),
     ("clients", "16 clients", edits::many_clients),
+    ("class", "200 typists", typists::class),
+    ("cost", "processor time for an edit", typists::cost),
+    (
+        "abuse",
+        "an edit beside 64 greedy connections",
+        abuse::beside_an_abuser,
+    ),
+    ("soak", "100,000 requests", soak::soak),
     ("cli", "`compile` on an edited source", edits::command_line),
     ("keystroke", "keystroke to painted column", page::keystroke),
     (

@@ -26,10 +26,14 @@ pub fn pause() {
     std::thread::sleep(Duration::from_millis(120));
 }
 
-pub fn median(samples: impl IntoIterator<Item = f64>) -> f64 {
+pub fn percentile(samples: impl IntoIterator<Item = f64>, part: usize) -> f64 {
     let mut samples = Vec::from_iter(samples);
     samples.sort_by(f64::total_cmp);
-    samples[samples.len() / 2]
+    samples[(samples.len() * part / 100).min(samples.len() - 1)]
+}
+
+pub fn median(samples: impl IntoIterator<Item = f64>) -> f64 {
+    percentile(samples, 50)
 }
 
 /// Takes the two times turn about, so that both meet the same machine.
