@@ -142,7 +142,7 @@ need_postgres() {
     # Tests under root run it as nobody, who cannot enter root's home.
     ((EUID != 0)) || prefix=/opt/offload-explorer-tests/postgresql
     compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null ||
-        conda_install "$prefix" postgresql=15 || apt_install postgresql ||
+        conda_install "$prefix" postgresql=17 || apt_install postgresql ||
         fail "The tests need PostgreSQL 15 or later. Install it, or put micromamba on PATH."
 }
 

@@ -29,6 +29,7 @@ mod navigation;
 mod opening;
 mod page;
 mod panels;
+mod replicas;
 mod resources;
 mod saved_work;
 mod sides;

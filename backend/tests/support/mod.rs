@@ -3,6 +3,7 @@
 #![allow(dead_code, reason = "each test program uses a part")]
 
 pub mod catalogue;
+pub mod cluster;
 pub mod daemon;
 pub mod exchange;
 pub mod libraries;

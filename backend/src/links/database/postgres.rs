@@ -23,7 +23,8 @@ pub const SESSION: &str = "
 /// Any number will do, if it never changes.
 pub const BEGIN_ALONE: &str = "BEGIN; SELECT pg_advisory_xact_lock(7061640112)";
 pub const HAS_LINKS: &str = "SELECT to_regclass('links') IS NOT NULL";
-pub const SYNCS: &str = "SELECT current_setting('fsync') = 'on'";
+/// It names a table so that it fails if they could not be made.
+pub const SYNCS: &str = "SELECT current_setting('fsync') = 'on' FROM total";
 
 const FILE_PARAMETERS: [&str; 3] = ["sslrootcert", "sslcert", "sslkey"];
 const PARAMETERS: [&str; 9] = [

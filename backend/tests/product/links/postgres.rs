@@ -94,6 +94,7 @@ fn tls_is_used_and_what_keeps_a_server_out_is_in_its_log_at_start() {
             url.replace(PASSWORD, "hunter2"),
             "password authentication failed",
         ),
+        (url.replace("/links", "/postgres"), "permission denied"),
         (url.replace("/links", "/lynx"), "\"lynx\" does not exist"),
         (format!("{url}?sslmode=disable"), "no encryption"),
         (format!("{url}?sslmode=verify-full"), "certificate"),
@@ -107,7 +108,8 @@ fn tls_is_used_and_what_keeps_a_server_out_is_in_its_log_at_start() {
                 .contains(&cause.replace('"', "\\\""))
                 .then_some(())
         });
-        server.await_log(cause.rsplit('"').next().unwrap());
+        server.await_log(cause);
+        assert!(!server.log().contains("hunter2"));
     }
 }
 
