@@ -137,6 +137,8 @@ fn Address(
             format!("{done} {}", link.notes.join(" "))
         }
     };
+    // The link is at the public URL, whichever address this page was opened under.
+    let readers = move || link::readers(link.read().as_ref().map_or(local, |it| it.local));
     let failed = move || matches!(*progress.read(), Progress::Failed(_));
     view! {
         <section class="address">
@@ -151,7 +153,7 @@ fn Address(
                 {actions}
             </div>
             <p class="status" class:failed=failed role="status">{status}</p>
-            <p>{link::readers(local)}</p>
+            <p>{readers}</p>
         </section>
     }
 }

@@ -116,12 +116,22 @@ fn nothing_of_a_users_reaches_the_log_or_the_metrics() {
     post("/api/v1/disassemble?kind=cubin&toolchain=canary", &sound);
     let link = post("/api/v1/links", &sound).json();
     let id = link["id"].as_str().unwrap();
-    let state = BASE64URL.encode(sound.to_string().as_bytes());
+    let state = json!({"sessions": [{"language": "cuda", "source": "// canary"}]});
+    let state = BASE64URL.encode(state.to_string().as_bytes());
+    assert_eq!(
+        server
+            .ask(&format!("/api/v1/clientstate?state={state}"), &headers)
+            .status,
+        200
+    );
+    post("/api/compiler/canary/compile?options=-DCANARY", &sound);
     for path in [
         format!("/s/{id}?canary"),
         format!("/s/{id}/canary"),
         format!("/api/v1/links/{id}/exports/canary"),
         format!("/clientstate/{state}"),
+        format!("/z/{id}"),
+        format!("/api/shortlinkinfo/{id}"),
         "/canary".into(),
     ] {
         server.ask(&path, &headers);
