@@ -14,7 +14,7 @@ use crate::install::user::{User, says, succeeds};
 
 const WASM_RUSTC: &str = "OFFLOAD_EXPLORER_WASM_RUSTC";
 
-/// Nothing that is built can be reused, since cargo's home is another. This halves the time.
+/// Nothing that is built can be reused, since cargo's home is another. Unoptimised, it is soon done.
 const QUICK_BUILD: &str = "
 [profile.dev]
 incremental = false
@@ -79,7 +79,7 @@ fn the_build_names_what_it_lacks_and_then_gives_a_binary_that_serves() {
         fs::remove_dir_all(user.path(needless)).unwrap();
     }
     let binary = bare(&user, &user.path(".cargo/bin/offload-explorer"));
-    is_a_playground(&serve(&user, binary));
+    is_a_playground(&serve(&user, binary, &[]));
 }
 
 /// A user with a Rust of their own, and a repository to install from.

@@ -1,6 +1,7 @@
 //! The ways to install the product, each tried away from the checkout by someone who is not root.
 
 mod cargo_install;
+mod service;
 mod tarball;
 
 use std::path::Path;
@@ -33,10 +34,10 @@ fn bare(user: &User, program: &Path) -> Command {
     command
 }
 
-fn serve(user: &User, command: Command) -> Server {
+fn serve(user: &User, command: Command, options: &[&str]) -> Server {
     let prepared = user.path("prepared");
-    let options = ["--no-warm-up", "--prepared-dir", prepared.to_str().unwrap()];
-    Server::from_command(command, &options)
+    let own = ["--no-warm-up", "--prepared-dir", prepared.to_str().unwrap()];
+    Server::from_command(command, &[options, &own].concat())
 }
 
 #[track_caller]
@@ -55,6 +56,7 @@ fn is_a_playground(server: &Server) {
         "language": "cuda",
         "source": "__global__ void twice(float *p) { *p *= 2; }",
         "archs": ["sm_80", "gfx90a"],
+        "flags": "-O3",
     });
     let report = server.compile(request.clone());
     for (index, code) in ["st.global", "s_endpgm"].into_iter().enumerate() {

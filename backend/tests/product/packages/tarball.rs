@@ -57,7 +57,7 @@ fn unpacked_elsewhere_it_installs_its_toolchain_and_serves() {
         "OFFLOAD_EXPLORER_PACKAGES",
         user.receive(packages(), "packages"),
     );
-    is_a_playground(&serve(&user, binary));
+    is_a_playground(&serve(&user, binary, &[]));
 }
 
 #[test]
