@@ -6,6 +6,7 @@ mod api;
 mod assets;
 mod compression;
 mod connections;
+mod description;
 mod explorer;
 mod exports;
 mod guard;
@@ -105,6 +106,7 @@ fn router(engine: Arc<Engine>, store: Store, shelf: Shelf, monitor: &Arc<Monitor
         .merge(lessons::routes(shelf))
         .merge(of_links.with_state(links.clone()));
     let (routes, description) = routes.split_for_parts();
+    let description = description::complete(description);
     routes
         .merge(link_pages::routes().with_state(links))
         .route("/api/v1/openapi.json", get(Json(Arc::new(description))))

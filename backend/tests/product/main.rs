@@ -8,6 +8,7 @@ mod bridge;
 mod caches;
 mod cases;
 mod cli;
+mod conformance;
 mod denormals;
 mod diff;
 mod examples;

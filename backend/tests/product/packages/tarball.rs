@@ -43,7 +43,8 @@ fn unpacked_elsewhere_it_installs_its_toolchain_and_serves() {
         "CHANGELOG.md",
         "LICENSE-APACHE",
         "LICENSE-MIT",
-        "docs/api.md",
+        "docs/installing.md",
+        "deploy/offload-explorer.service",
     ] {
         assert!(unpacked.join(file).is_file(), "{file}");
     }
