@@ -31,7 +31,7 @@ const STREAMED_BYTES: usize = 64 << 10;
 /// A smaller change in a job's memory is not worth a message.
 const NOTABLE_BYTES: u64 = 4 << 20;
 /// Leaves a tool about a tenth of a core that another wants.
-const YIELDED_NICENESS: i32 = 10;
+pub const YIELDED_NICENESS: i32 = 10;
 
 pub fn main() -> io::Result<()> {
     // SAFETY: nothing owns a descriptor yet. These are what the server's own parent left open.

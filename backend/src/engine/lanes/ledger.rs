@@ -10,8 +10,6 @@ use crate::engine::client::Client;
 const FADING: f64 = 5.0;
 /// In seconds of one core. Steady use of two fifths of a core comes to this.
 const HEAVY: f64 = 2.0;
-/// What an ordinary edit costs at most, in seconds.
-const ORDINARY: f64 = 0.15;
 /// A page that replaces its waiting request does so within this time.
 const PLACE_KEPT: Duration = Duration::from_secs(1);
 const MOST_ACCOUNTS: usize = 4096;
@@ -95,13 +93,9 @@ impl Ledger {
         }
     }
 
-    /// The client has had a job done in `seconds`, which is not long.
-    pub fn vouch(&mut self, client: Client, seconds: f64, now: Instant) {
-        if !std::mem::replace(&mut self.open(Holder::Client(client), now).is_known, true) {
-            // Or a class that arrives all at once would count as one heavy stranger.
-            let strangers = self.open(Holder::Strangers(client.address), now);
-            strangers.used = (strangers.used - seconds.min(ORDINARY)).max(0.0);
-        }
+    /// The client has had a job done that was not long.
+    pub fn vouch(&mut self, client: Client, now: Instant) {
+        self.open(Holder::Client(client), now).is_known = true;
     }
 
     /// Since when a client that now asks for a listing has waited. Typing on does not send it to

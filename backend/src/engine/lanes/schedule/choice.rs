@@ -6,7 +6,7 @@ use std::time::Instant;
 use super::{Id, Job, Kind, LAST_RANK, Lane, Schedule, Size};
 
 /// The seconds of waiting that make up for one second of recent use.
-const USE_WEIGHT: f64 = 4.0;
+const USE_WEIGHT: f64 = 16.0;
 
 impl Schedule {
     /// The waiting job that goes first, of those that have a place.

@@ -16,6 +16,7 @@ use super::Lane;
 use super::ledger::Ledger;
 use crate::engine::client::Client;
 use crate::engine::figures::LaneFigures;
+use crate::sandbox::warden::YIELDED_NICENESS;
 
 /// The seconds of one core after which a job is long.
 const SLICE: f64 = 1.0;
@@ -64,6 +65,14 @@ struct Job {
     /// Of its present run.
     seconds: f64,
     bytes: u64,
+}
+
+impl Job {
+    /// As Linux weighs it.
+    fn weight(&self) -> f64 {
+        let yielded = YIELDED_NICENESS * i32::from(self.phase.borrow().yields);
+        1.25_f64.powi(-self.kind.lane.nice() - yielded)
+    }
 }
 
 pub struct Schedule {
@@ -128,7 +137,7 @@ impl Schedule {
         self.charge(now);
         if let Some(Job { kind, seconds, .. }) = self.running.remove(&id) {
             if is_done && seconds < SLICE {
-                self.ledger.vouch(kind.client, seconds, now);
+                self.ledger.vouch(kind.client, now);
             }
             if kind.lane == Lane::Listing {
                 self.usual_listing += (seconds.min(SLICE) - self.usual_listing) / 16.0;
@@ -202,12 +211,13 @@ impl Schedule {
         self.enqueue(id, job);
     }
 
-    /// Takes it that the running jobs share the cores evenly.
+    /// Takes it that the kernel shares the cores out by priority.
     fn charge(&mut self, now: Instant) {
         let passed = now - std::mem::replace(&mut self.charged_until, now);
-        let share = (self.capacity.cores as f64 / self.running.len() as f64).min(1.0);
-        let seconds = passed.as_secs_f64() * share;
+        let all: f64 = self.running.values().map(Job::weight).sum();
         for job in self.running.values_mut() {
+            let share = (self.capacity.cores as f64 * job.weight() / all).min(1.0);
+            let seconds = passed.as_secs_f64() * share;
             job.seconds += seconds;
             if job.kind.lane != Lane::Background {
                 self.ledger.charge(job.kind.client, seconds, now);

@@ -127,6 +127,20 @@ fn a_flood_from_one_client_does_not_go_before_anothers_one_job() {
 }
 
 #[test]
+fn quick_jobs_under_ever_new_names_count_as_one_clients() {
+    let (mut machine, typist) = (Machine::new(), client(1, 0));
+    machine.introduce(typist);
+    machine.listings((1..64).map(|name| client(1, name)));
+    for name in 64..264 {
+        machine.pass(20);
+        machine.leave(machine.running()[0], true);
+        machine.ask(client(1, name), Lane::Listing);
+    }
+    let edit = machine.ask(typist, Lane::Listing);
+    assert!(machine.phase(edit).is_running);
+}
+
+#[test]
 fn typing_on_keeps_ones_place_and_going_away_does_not() {
     for (pause, keeps) in [(100, true), (1500, false)] {
         let mut machine = Machine::new();
