@@ -32,6 +32,17 @@ impl Spares {
         }
     }
 
+    /// The tool that has waited longest for `job`.
+    pub async fn take(&self, job: &Job) -> Option<Running> {
+        let key = Key::of(job);
+        let spare = {
+            let mut waiting = lock(&self.waiting);
+            let oldest = waiting.iter().position(|spare| spare.job == key)?;
+            waiting.remove(oldest)?
+        };
+        spare.starting.lock().await.take()
+    }
+
     /// Runs `job` on `input`, in a tool that is already waiting if there is one.
     pub async fn run(
         &self,
@@ -40,17 +51,8 @@ impl Spares {
         input: Input,
         overseer: Option<Arc<dyn Overseer>>,
     ) -> Result<Outcome> {
-        let key = Key::of(&job);
-        let spare = {
-            let mut waiting = lock(&self.waiting);
-            waiting
-                .iter()
-                .position(|spare| spare.job == key)
-                .and_then(|oldest| waiting.remove(oldest))
-        };
-        if let Some(spare) = spare
-            && let Some(running) = spare.starting.lock().await.take()
-            && let Ok(outcome) = running.under(overseer.clone()).finish(&input).await
+        if let Some(running) = self.take(&job).await
+&& let Ok(outcome) = running.under(overseer.clone()).finish(&input).await
             // Something may have killed it while it waited.
             && !outcome.end.is_from_outside()
         {

@@ -80,19 +80,9 @@ impl Sandbox {
         self.kills[limit as usize].load(Ordering::Relaxed)
     }
 
-    /// For [`Running::stream`].
-    pub async fn start_streaming(&self, job: Job) -> Result<Running> {
-        self.launch(job, true).await
-    }
-
     pub async fn start(&self, job: Job) -> Result<Running> {
-        self.launch(job, false).await
-    }
-
-    async fn launch(&self, job: Job, streams: bool) -> Result<Running> {
         let mut launch = Launch {
             job,
-            streams,
             limits: self.limits,
             scratch: self
                 .scratch_parent

@@ -71,6 +71,8 @@ pub struct Job {
     /// Whether the tool may make folders in its scratch folder.
     pub makes_folders: bool,
     pub nice: i32,
+    /// Whether standard output is passed on as it comes, with no limit but the time.
+    pub streams: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -80,8 +82,6 @@ pub(super) struct Launch {
     /// Does not exist yet. Its parent does.
     pub scratch: PathBuf,
     pub namespaces: bool,
-    /// Whether standard output is passed on as it comes, with no limit but the time.
-    pub streams: bool,
 }
 
 #[derive(Serialize, Deserialize)]

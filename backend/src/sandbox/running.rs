@@ -72,7 +72,7 @@ impl Running {
         self.stream(input, |_| ()).await
     }
 
-    /// Hands standard output to `take` as it comes, if the tool was started for that.
+    /// Hands standard output to `take` as it comes, if the job `streams`.
     pub async fn stream(mut self, input: &Input, mut take: impl FnMut(&[u8])) -> Result<Outcome> {
         send(&mut self.to_warden, input).await?;
         let slowing = async {

@@ -28,6 +28,8 @@ const COUNT_WHILE_WORKING: Duration = Duration::from_millis(25);
 const COUNT_WHILE_WAITING: Duration = Duration::from_secs(1);
 
 const STREAMED_BYTES: usize = 64 << 10;
+/// For a tool that waits for its input, whose memory nobody is told of.
+const WAITING_BYTES: u64 = 512 << 20;
 /// A smaller change in a job's memory is not worth a message.
 const NOTABLE_BYTES: u64 = 4 << 20;
 /// Leaves a tool about a tenth of a core that another wants.
@@ -57,7 +59,7 @@ pub fn main() -> io::Result<()> {
             cause.to_string(),
         )));
     }
-    let streams = launch.streams;
+    let streams = launch.job.streams;
     let mut tool = match Tool::start(launch) {
         Ok(tool) => tool,
         Err(cause) => return reply(protocol::frame(&Launched::Failed(format!("{cause:#}")))),
@@ -224,9 +226,13 @@ impl Tool {
         written: u64,
         deadline: Option<Instant>,
     ) -> Option<Limit> {
+        let memory = match deadline {
+            Some(_) => self.limits.memory,
+            None => self.limits.memory.min(WAITING_BYTES),
+        };
         let passed = [
             (census.tasks > self.limits.tasks, Limit::Processes),
-            (census.resident_bytes > self.limits.memory, Limit::Memory),
+            (census.resident_bytes > memory, Limit::Memory),
             (written >= self.limits.disk, Limit::Output),
             (
                 deadline.is_some_and(|deadline| Instant::now() >= deadline),

@@ -221,3 +221,39 @@ int ampere;
     // No command is run at all.
     assert_eq!(skipped("int a;", &json!([]))[0], (String::new(), 0));
 }
+
+#[test]
+fn an_edit_has_the_plain_drivers_table_from_a_compiler_that_was_waiting() {
+    let (quick, plain) = (Server::start(), Server::plain());
+    let body = "#include \"util.h\"\r\nconstexpr int twice(int x) { return 2 * x; }\r\n\
+        template <int L> __device__ int at() { return L; }\r\n\
+        __global__ void k(float *p) {\r\n  auto f = [=] { return sinf(*p) + helper(); };\r\n\
+          *p = f() + twice(at<__LINE__>()) + std::abs(std::complex<float>(EDIT, *p));\r\n}";
+    let with_preamble = format!("\u{feff}/* two\r\nlines */\r\n#include <complex> // c\r\n{body}");
+    let bare = "\u{feff}__device__ int one() { return EDIT; }\n#ifdef __CUDA_ARCH__\n__device__ void d() {}\n#endif";
+    let telling = "#if __INCLUDE_LEVEL__ == 0\n__device__ int in_main() { return EDIT; }\n#endif";
+    let header = json!({"name": "src/util.h", "source": "#pragma once\n__device__ int helper() { return 1; }"});
+    for (source, arch, path) in [
+        (&*with_preamble, "gfx90a", "preamble"),
+        (bare, "sm_80", "preamble"),
+        (telling, "sm_80", "plain"),
+    ] {
+        let ask = |server: &Server, edit: usize| {
+            let request = json!({"source": source.replace("EDIT", &edit.to_string()),
+                "flags": "-Isrc", "files": [header]});
+            compile(server, "sides", &[arch], request).remove(0)
+        };
+        ask(&quick, 1);
+        let (edited, expected) = (ask(&quick, 2), ask(&plain, 2));
+        assert!(expected.run.ok, "{}", expected.run.stderr);
+        assert_eq!(json!(edited.steps[0].run.path), path, "{source}");
+        assert_eq!(edited.steps[0].run.command, expected.steps[0].run.command);
+        assert!(
+            expected
+                .sides
+                .as_ref()
+                .is_some_and(|it| !it.functions.is_empty())
+        );
+        assert_eq!(edited.sides, expected.sides);
+    }
+}

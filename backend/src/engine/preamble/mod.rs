@@ -5,6 +5,7 @@
 
 mod bitstream;
 mod header;
+mod parked;
 mod prepare;
 mod replay;
 mod scan;
@@ -23,6 +24,7 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::Notify;
 
 use self::header::Headers;
+pub use self::parked::Parked;
 pub use self::prepare::Preparation;
 use self::replay::Replay;
 use self::scan::Preamble;

@@ -1,5 +1,6 @@
 //! Reads the tools' output into the pieces of a report.
 
+mod ast;
 mod build;
 mod column;
 mod denormals;

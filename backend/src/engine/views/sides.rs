@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use offload::event::{Content, Detail};
-use offload::report::{CompilePath, Limit, Pass, Run, Severity, Side, Sides, Step};
-use offload::sides::{self, AstFilter, Circumstances, Declarations, Reading};
+use offload::report::{CompilePath, Pass, Run, Severity, Side, Sides, Step};
+use offload::sides::{self, Circumstances, Declarations, Reading};
 use offload::target::HOST;
 
 use super::{Column, off_thread};
@@ -14,7 +14,7 @@ use crate::engine::memo::{Key, Weigh};
 use crate::engine::plan::Passes;
 use crate::engine::runner::Demangled;
 use crate::engine::unit::{Output, Unit};
-use crate::sandbox::{End, Input, Job};
+
 use crate::toolchain::{Product, probe};
 
 /// What the front end alone says in one pass.
@@ -114,6 +114,7 @@ impl Column {
             let run = Run {
                 ok: true,
                 command: own.run.command.clone(),
+                path: own.run.path,
                 ..Run::default()
             };
             Some(Detail {
@@ -139,10 +140,14 @@ impl Column {
         let (this, mut unit) = (self.clone(), self.plan.unit(passes, Product::Ast));
         // After the user's flags, which could colour the dump.
         unit.command.push("-fno-color-diagnostics".into());
-        let key = Key::of(&unit);
+
         let with_headers = self.plan.unit(passes, Product::PreprocessedWithHeaders);
+        let may_be_quick = self.engine.fast_path.is_some()
+            && self.plan.unit(passes, Product::Assembly).has_fast_path
+            && self.target().run.ok;
+        let key = Key::of(&(&unit, may_be_quick));
         let work = async move {
-            let (run, declarations) = this.dump(&unit).await?;
+            let (run, declarations) = this.engine.dump(&unit, may_be_quick).await?;
             let mut circumstances = Circumstances::default();
             if declarations.need_circumstances() && run.limit.is_none() {
                 let (driver, job) = (&with_headers.driver, with_headers.job());
@@ -158,35 +163,6 @@ impl Column {
         };
 
         self.engine.runner.memo.get(key, work).await
-    }
-
-    /// The dump is filtered as it is printed: with CUB it has 90 MB.
-    async fn dump(&self, unit: &Unit) -> Result<(Run, Declarations)> {
-        let runner = &self.engine.runner;
-        let attempt = |turn| async move {
-            let job = Job {
-                nice: Lane::Detail.nice(),
-                ..unit.job()
-            };
-            let mut filter = AstFilter::new(&unit.sources.names());
-            let running = runner.sandbox.start_streaming(job).await?.under(Some(turn));
-            let outcome = running
-                .stream(&Input::default(), |it| filter.feed(it))
-                .await?;
-            anyhow::Ok((outcome, filter))
-        };
-        let (mut outcome, filter) = runner.lanes.run(Lane::Detail, attempt).await?;
-        ensure!(
-            !outcome.end.is_from_outside(),
-            "the system killed the compiler; the machine may be short of memory"
-        );
-        if filter.is_full() {
-            outcome.end = End::Limit(Limit::Output);
-        }
-        let (driver, scratch) = (unit.driver.clone(), outcome.scratch.clone());
-        let run = self.engine.report(unit, &Output::new(outcome, &driver));
-        let finish = move || filter.finish(|text| driver.redact(text.into(), &scratch));
-        Ok((run, off_thread(finish).await?))
     }
 
     async fn generate(&self, passes: &Passes) -> Result<Generated> {
