@@ -28,6 +28,9 @@ pub fn complete(description: OpenApi) -> Value {
             name_content(path, operation);
         }
     }
+    // No body is an empty source.
+    document["paths"]["/api/compiler/{id}/compile"]["post"]["requestBody"]["required"] =
+        json!(false);
     let follow =
         |operation| json!({"operationId": operation, "parameters": {"id": "$response.body#/id"}});
     document["paths"]["/api/v1/links"]["post"]["responses"]["200"]["links"] = json!({

@@ -61,6 +61,16 @@ fn generated_requests_get_the_answers_that_the_document_describes() {
     }
 }
 
+/// Two types of one name would share a schema, and the quick run may not reach the wrong one.
+#[test]
+fn a_functions_side_and_a_builds_side_have_a_schema_each() {
+    let document = Server::plain().get("/api/v1/openapi.json").json();
+    for (name, value) in [("FunctionSide", "kernel"), ("Side", "whole")] {
+        let schema = document["components"]["schemas"][name].to_string();
+        assert!(schema.contains(&format!("\"{value}\"")), "{name}: {schema}");
+    }
+}
+
 fn fits(address: &str, template: &str) -> bool {
     let path = address.split('?').next().unwrap();
     let [parts, wanted] = [path, template].map(|it| Vec::from_iter(it.split('/')));

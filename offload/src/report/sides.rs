@@ -76,7 +76,7 @@ impl FunctionSides {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema), schema(as = FunctionSide))]
 #[serde(rename_all = "lowercase")]
 pub enum Side {
     Host,

@@ -40,7 +40,7 @@ struct Session {
     filename: Option<String>,
     compilers: Option<Vec<CompilerState>>,
     /// Left out, or refused if they have arguments or input.
-    #[schema(value_type = Option<Vec<Object>>)]
+    #[schema(value_type = Option<Vec<Value>>)]
     executors: Option<Vec<Executor>>,
     /// Refused unless false.
     #[serde(default)]
