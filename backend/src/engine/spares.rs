@@ -52,7 +52,7 @@ impl Spares {
         overseer: Option<Arc<dyn Overseer>>,
     ) -> Result<Outcome> {
         if let Some(running) = self.take(&job).await
-&& let Ok(outcome) = running.under(overseer.clone()).finish(&input).await
+            && let Ok(outcome) = running.under(overseer.clone()).finish(&input).await
             // Something may have killed it while it waited.
             && !outcome.end.is_from_outside()
         {

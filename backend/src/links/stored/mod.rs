@@ -5,7 +5,7 @@ mod v1;
 
 use std::io::Read;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use offload::request::View;
 
 use self::form::Stored;
@@ -32,10 +32,12 @@ pub fn read(version: i64, json: &[u8]) -> Result<Content> {
         version == VERSION,
         "the link is stored in version {version}, and this program reads version {VERSION}"
     );
-    let content = Content::load(serde_json::from_slice(json).context("the link is damaged")?);
+    // The parser's own message may quote the link, and this one reaches the log.
+    let stored = serde_json::from_slice(json)
+        .map_err(|fault| anyhow!("the link is damaged at byte {}", fault.column()))?;
+    let content = Content::load(stored);
     // Not a refusal: whoever opens the link is not at fault.
-    layout::check(&content.frozen)
-        .map_err(|fault| anyhow::anyhow!("the link is damaged: {fault}"))?;
+    layout::check(&content.frozen).map_err(|fault| anyhow!("the link is damaged: {fault}"))?;
     Ok(content)
 }
 
@@ -77,4 +79,14 @@ pub fn fingerprint(content: &Content) -> Result<Vec<u8>> {
         content.frozen.toolchains.clone().store(),
         ends.collect::<Vec<_>>(),
     ))?)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_damaged_link_is_not_quoted() {
+        let fault = super::read(super::VERSION, br#""a private kernel""#).err();
+        let message = format!("{:#}", fault.unwrap());
+        assert_eq!(message, "the link is damaged at byte 18");
+    }
 }
