@@ -16,7 +16,6 @@ spec:
       labels:
         app.kubernetes.io/name: offload-explorer
     spec:
-      # These would add OFFLOAD_EXPLORER_PORT and others, which the server refuses as unknown settings.
       enableServiceLinks: false
       automountServiceAccountToken: false
       # The shutdown's delay and timeout, and a little more.

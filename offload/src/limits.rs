@@ -14,5 +14,7 @@ pub const FILES: usize = 64;
 pub const LIBRARIES: usize = 16;
 /// Bytes of a JSON request: JSON spends up to six on one byte of source.
 pub const BODY_BYTES: usize = 6 * SOURCE_BYTES + (2 << 20);
+/// Values in a JSON request. A link with the most requests and files has about 13,000.
+pub const BODY_VALUES: usize = 50_000;
 /// Bytes of one entry that is sent to be disassembled.
 pub const ENTRY_BYTES: usize = 64 << 20;

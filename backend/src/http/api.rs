@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::Json;
 use axum::body::Body;
 use axum::extract::rejection::QueryRejection;
-use axum::extract::{FromRequest, Query, Request, State};
+use axum::extract::{Query, State};
 use axum::http::header;
 use axum::response::IntoResponse;
 use futures_util::StreamExt;
@@ -17,15 +17,14 @@ use offload::request::CompileRequest;
 use offload::target::Vendor;
 use offload::toolchain::ToolchainInfo;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa::{IntoParams, Modify, OpenApi};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use super::pace::TooSlow;
+use super::body::{JsonBody, read_body};
 use super::problem::{self, Problem};
-use crate::engine::{self, Engine, Refusal};
+use crate::engine::{self, Engine};
 
 #[derive(OpenApi)]
 #[openapi(info(title = "Offload Explorer"), modifiers(&AccessToken), security((), ("token" = [])))]
@@ -153,43 +152,4 @@ async fn disassemble(
             .disassemble(toolchain.as_deref(), kind, bytes)
             .await?,
     ))
-}
-
-/// Unlike axum's own, this refuses with a [`Problem`], and needs no `Content-Type`.
-pub struct JsonBody<T>(pub T);
-
-impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for JsonBody<T> {
-    type Rejection = Problem;
-
-    async fn from_request(request: Request, _: &S) -> Result<Self, Problem> {
-        let bytes = read_body(request.into_body(), limits::BODY_BYTES).await?;
-        let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-        let parsed = Json::from_bytes(json)
-            .map_err(|rejection| Problem::Unreadable(rejection.body_text()))?;
-        Ok(Self(parsed.0))
-    }
-}
-
-pub async fn read_body(body: Body, most: usize) -> Result<Vec<u8>, Problem> {
-    // A client that is cut off while it sends sees a broken connection, and not the refusal.
-    const DISCARDED_BYTES: usize = 256 << 20;
-    let (mut chunks, mut bytes, mut sent) = (body.into_data_stream(), Vec::new(), 0);
-    while sent <= most + DISCARDED_BYTES
-        && let Some(chunk) = chunks.next().await
-    {
-        let chunk = chunk.map_err(|cause| match anyhow::Error::new(cause).root_cause() {
-            cause if cause.is::<TooSlow>() => TooSlow.into(),
-            cause => Problem::Unreadable(cause.to_string()),
-        })?;
-        sent += chunk.len();
-        if sent <= most {
-            bytes.extend_from_slice(&chunk);
-        }
-    }
-    let what = "the size of the request in bytes";
-    if sent > most {
-        Err(Refusal::TooLarge { what, most }.into())
-    } else {
-        Ok(bytes)
-    }
 }

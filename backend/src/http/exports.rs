@@ -12,7 +12,7 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::address::Address;
-use super::api::JsonBody;
+use super::body::JsonBody;
 use super::links::{off_thread, open};
 use super::problem::{self, Problem};
 use crate::engine::Refusal;

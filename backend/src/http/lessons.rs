@@ -12,7 +12,7 @@ use offload::scene::Scene;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use super::api::JsonBody;
+use super::body::JsonBody;
 use super::problem::{self, Problem};
 use crate::engine::{Engine, Refusal};
 use crate::lessons::{self, Checks, Mistake, Script, Shelf};

@@ -18,7 +18,7 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::address::Address;
-use super::api::JsonBody;
+use super::body::JsonBody;
 use super::link_rate::LinkAllowance;
 use super::problem::{self, Problem};
 use crate::links::{Id, Links, Opened};

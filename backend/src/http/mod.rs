@@ -4,6 +4,7 @@ mod address;
 mod admission;
 mod api;
 mod assets;
+mod body;
 mod compression;
 mod connections;
 mod description;

@@ -8,7 +8,7 @@ use axum::http::{HeaderValue, Method, StatusCode, header};
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::api::read_body;
+use super::body::read_body;
 use super::link_pages::is_browser;
 use super::problem::Problem;
 use super::site::{Visit, text};

@@ -328,6 +328,12 @@ fn bad_requests_are_refused_with_their_cause() {
             413,
             "number of architectures",
         ),
+        (
+            "views",
+            json!(vec!["asm"; limits::BODY_VALUES]),
+            413,
+            "number of values",
+        ),
         ("archs", json!(["sm_80,sm_90"]), 422, "comma"),
         ("archs", json!(["native"]), 422, "GPU"),
         ("flags", json!("-DA='1"), 422, "quote"),

@@ -33,8 +33,12 @@ pub fn read(version: i64, json: &[u8]) -> Result<Content> {
         "the link is stored in version {version}, and this program reads version {VERSION}"
     );
     // The parser's own message may quote the link, and this one reaches the log.
-    let stored = serde_json::from_slice(json)
-        .map_err(|fault| anyhow!("the link is damaged at byte {}", fault.column()))?;
+    let stored = serde_json::from_slice(json).map_err(|fault| {
+        anyhow!(
+            "the link is damaged at byte {}, or a later version stored it",
+            fault.column()
+        )
+    })?;
     let content = Content::load(stored);
     // Not a refusal: whoever opens the link is not at fault.
     layout::check(&content.frozen).map_err(|fault| anyhow!("the link is damaged: {fault}"))?;
@@ -87,6 +91,6 @@ mod tests {
     fn a_damaged_link_is_not_quoted() {
         let fault = super::read(super::VERSION, br#""a private kernel""#).err();
         let message = format!("{:#}", fault.unwrap());
-        assert_eq!(message, "the link is damaged at byte 18");
+        assert!(message.contains("damaged at byte 18") && !message.contains("kernel"));
     }
 }

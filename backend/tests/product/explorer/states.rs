@@ -157,6 +157,8 @@ fn what_a_link_cannot_hold_is_refused_by_name_but_an_address_opens_with_a_note()
     assert_eq!(post(&server, "/api/shortener", &json!({})).status, 422);
     let crowded = json!({"sessions": [{"source": "", "compilers": vec![json!({"id": CUDA}); 33]}]});
     assert_eq!(post(&server, "/api/shortener", &crowded).status, 413);
+    let swollen = json!({"sessions": [{"compilers": vec![json!({}); 30_000]}]});
+    assert!(text(&post(&server, "/api/shortener", &swollen)).contains("number of values"));
 
     let opened = translate(&server, &panes("output")).json();
     let request = &opened["scene"]["requests"][0];

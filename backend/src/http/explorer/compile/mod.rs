@@ -24,7 +24,7 @@ use super::accept::Form;
 use super::compilers::{self, Compiler};
 use super::unsupported;
 use crate::engine::{self, Engine, Refusal};
-use crate::http::api::read_body;
+use crate::http::body::read_body;
 use crate::http::links::off_thread;
 use crate::http::problem::{self, Problem};
 use crate::links::Links;

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use utoipa::{IntoParams, ToSchema};
 
-use crate::http::api::{JsonBody, read_body};
+use crate::http::body::{JsonBody, read_body};
 use crate::http::explorer::filters::{Chosen, Switches};
 use crate::http::explorer::{is_asked, quoted, unsupported};
 use crate::http::problem::Problem;

@@ -7,6 +7,7 @@ use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 
 use super::ClientState;
 use crate::engine::Refusal;
+use crate::http::body::check_values;
 use crate::http::problem::Problem;
 
 /// Eight times what an address can hold.
@@ -40,6 +41,7 @@ pub fn decode(encoded: &str) -> Result<ClientState, Problem> {
         };
     }
     let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&json);
+    check_values(json)?;
     serde_json::from_slice(json)
         .map_err(|cause| unreadable(format!("is not the right JSON ({cause})")))
 }
