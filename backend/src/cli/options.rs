@@ -55,7 +55,8 @@ impl Default for EngineOptions {
 impl EngineOptions {
     /// Installs the default toolchain first, if need be.
     pub fn engine(&self, cache: &Path, lifetime: Lifetime) -> Result<Arc<Engine>> {
-        let half_of_the_machine = || (capacity::memory() >> 21).max(self.memory_limit);
+        // With less to spare, one command at its limit would leave no room for any other.
+        let half_of_the_machine = || (capacity::memory() >> 21).max(self.memory_limit + 1024);
         let total_memory = self.total_memory.unwrap_or_else(half_of_the_machine);
         ensure!(
             total_memory >= self.memory_limit,

@@ -290,7 +290,7 @@ impl Engine {
         let fast_path = self.fast_path.clone().filter(|_| unit.has_fast_path);
         let work = async move {
             let Some(fast_path) = fast_path else {
-                return runner.run(&owned.driver, owned.job(), lane).await;
+                return runner.compile(&owned, lane).await;
             };
             let output = fast_path.run(owned, lane, may_be_quick).await?;
             paths.add(match output.path {

@@ -33,12 +33,23 @@ impl Weigh for Demangled {
 
 impl Runner {
     pub async fn run(&self, driver: &Driver, job: Job, lane: Lane) -> Result<Output> {
-        let job = &Job {
-            nice: lane.nice(),
-            ..job
-        };
+        self.run_in_turn(driver, &|| job.clone(), lane).await
+    }
+
+    /// The plain driver. Waiting units share their sources, where jobs would each hold a copy.
+    pub async fn compile(&self, unit: &Unit, lane: Lane) -> Result<Output> {
+        self.run_in_turn(&unit.driver, &|| unit.job(), lane).await
+    }
+
+    async fn run_in_turn(
+        &self,
+        driver: &Driver,
+        job: &(dyn Fn() -> Job + Sync),
+        lane: Lane,
+    ) -> Result<Output> {
         let attempt = |turn| async move {
-            let running = self.sandbox.start(job.clone()).await?;
+            let nice = lane.nice();
+            let running = self.sandbox.start(Job { nice, ..job() }).await?;
             running.under(Some(turn)).finish(&Input::default()).await
         };
         let outcome = self.lanes.run(lane, attempt).await?;
@@ -79,11 +90,14 @@ impl Runner {
                         bytes: 0,
                     });
                 }
-                let input = Input {
-                    feed: mangled.clone().into_bytes(),
-                    ..Input::default()
+                let attempt = |turn| {
+                    let input = Input {
+                        feed: mangled.clone().into_bytes(),
+                        ..Input::default()
+                    };
+                    (this.spares).run(&this.sandbox, job.clone(), input, Some(turn))
                 };
-                let outcome = this.spares.run(&this.sandbox, job, input, None).await?;
+                let outcome = this.lanes.run_at_once(attempt).await?;
                 ensure!(
                     !outcome.end.is_from_outside(),
                     "the system killed the demangler"

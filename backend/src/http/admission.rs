@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use axum::Extension;
 use axum::body::{Body, HttpBody};
 use axum::extract::{Request, State};
+use axum::http::header::CONTENT_LENGTH;
 use axum::middleware::Next;
 use axum::response::Response;
 use futures_util::StreamExt;
@@ -15,6 +16,8 @@ use crate::engine::{Client, Engine, Refusal};
 
 /// What may compile or unpack a link. The page's files, probes and metrics are never refused.
 const QUEUED: [&str; 4] = ["/api/", "/s/", "/z/", "/clientstate/"];
+/// In bytes. The number of connections is bound enough for these.
+const SMALL_ANSWER: u64 = 64 << 10;
 
 pub async fn admit(
     State(engine): State<Arc<Engine>>,
@@ -39,15 +42,20 @@ pub async fn admit(
             }
         }))
     });
-    let response = client.asks(next.run(request)).await;
+    let mut response = client.asks(next.run(request)).await;
     if let Some(busy) = refusal.get() {
         return Err(Refusal::from(busy.clone()).into());
     }
-    // The work behind a stream goes on until its end.
-    Ok(response.map(|body| match body.size_hint().exact() {
-        Some(_) => body,
-        None => Body::from_stream(body.into_data_stream().inspect(move |_| {
+    if let Some(length) = response.body().size_hint().exact() {
+        if length <= SMALL_ANSWER {
+            return Ok(response);
+        }
+        response.headers_mut().insert(CONTENT_LENGTH, length.into());
+    }
+    // The work behind a stream goes on, and a large answer is held, until the client has read it.
+    Ok(response.map(|body| {
+        Body::from_stream(body.into_data_stream().inspect(move |_| {
             let _kept_to_the_end = &ticket;
-        })),
+        }))
     }))
 }

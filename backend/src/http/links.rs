@@ -21,7 +21,7 @@ use super::address::Address;
 use super::body::JsonBody;
 use super::link_rate::LinkAllowance;
 use super::problem::{self, Problem};
-use crate::links::{Id, Links, Opened};
+use crate::links::{Id, Links, Opened, in_turn};
 
 pub fn routes() -> OpenApiRouter<Arc<Links>> {
     OpenApiRouter::new()
@@ -40,9 +40,7 @@ pub async fn open(links: &Links, id: &str) -> Result<(Id, Opened), Problem> {
 pub async fn off_thread(
     work: impl FnOnce() -> Result<Response, Problem> + Send + 'static,
 ) -> Result<Response, Problem> {
-    let mut response = tokio::task::spawn_blocking(work)
-        .await
-        .context("an internal error")??;
+    let mut response = in_turn(|| Ok(work())).await??;
     // A link is private to those who have it, and may be deleted.
     let headers = [
         (header::CACHE_CONTROL, "private, no-cache"),

@@ -12,12 +12,13 @@ mod store;
 mod stored;
 pub mod summary;
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use anyhow::{Context, Result};
 use offload::link::{Keep, LinkRequest};
 use offload::report::{Disassembly, Report, Run};
 use offload::scene::Frozen;
+use tokio::sync::Semaphore;
 use tokio::task::spawn_blocking;
 
 pub use self::database::Database;
@@ -25,7 +26,7 @@ pub use self::freeze::freeze;
 pub use self::id::Id;
 use self::id::Secret;
 pub use self::store::Store;
-use crate::engine::{Engine, Refusal};
+use crate::engine::{Engine, Refusal, capacity};
 
 const NOT_STORED: &str = "the link was not stored";
 
@@ -68,7 +69,7 @@ impl Links {
         }
 
         let encode = || anyhow::Ok((stored::fingerprint(&content)?, stored::encode(content)?));
-        let (fingerprint, body) = spawn_blocking(encode).await??;
+        let (fingerprint, body) = in_turn(encode).await?;
         let keep = async {
             let secret = match secret {
                 Some(secret) => secret,
@@ -103,10 +104,21 @@ impl Links {
         };
         let decode = move || stored::read(row.version, &stored::inflate(&row.body)?);
         Ok(Some(Opened {
-            content: spawn_blocking(decode).await??,
+            content: in_turn(decode).await?,
             created: row.created,
         }))
     }
+}
+
+/// For work that grows with a link's size. Once begun it cannot be cancelled, so it keeps its turn
+/// though its request is gone.
+pub async fn in_turn<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    static TURNS: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(2 * capacity::cores()));
+    let turn = TURNS.acquire().await?;
+    let done = spawn_blocking(move || (work(), turn).0).await;
+    done.context("an internal error")?
 }
 
 impl Content {

@@ -45,7 +45,12 @@ pub fn main() -> io::Result<()> {
 
     let mut launch: Launch = protocol::read(&from_server)?;
     launch.job.readable.extend(confine::system_files());
-    if let Some(missing) = launch.job.readable.iter().find(|path| !path.exists()) {
+    // The first part of a path that is missing, since the rest may be a user's name for a file.
+    let missing = launch.job.readable.iter().find_map(|path| {
+        let parts = path.ancestors().take_while(|part| !part.exists());
+        parts.last()
+    });
+    if let Some(missing) = missing {
         return reply(protocol::frame(&Launched::Failed(format!(
             "{} is missing",
             missing.display()
@@ -145,7 +150,8 @@ impl Tool {
             if !(self.stdout.drain()? && self.stderr.drain()?) {
                 break End::Limit(Limit::Output);
             }
-            if streams {
+            // Until the server has sent the input, it does not read.
+            if streams && deadline.is_some() {
                 self.stdout.pass_on(to_server, status.is_some())?;
             }
             if let Some(status) = status {
@@ -196,6 +202,9 @@ impl Tool {
         self.process.stop();
         if deadline.is_none() {
             protocol::read::<Input>(from_server)?;
+            if streams && !matches!(end, End::Limit(_)) {
+                self.stdout.pass_on(to_server, true)?;
+            }
         }
         self.outcome(end)
     }

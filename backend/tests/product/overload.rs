@@ -1,5 +1,7 @@
 //! More work than the machine has room for.
 
+use std::io::{Read, Write};
+use std::net::TcpStream;
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -159,5 +161,42 @@ fn each_of_many_clients_gets_its_own_answers() {
                 }
             });
         }
+    });
+}
+
+#[test]
+fn the_demangler_is_counted_among_a_clients_tools() {
+    let server = server(&[]);
+    assert_answered(&server, "typist", "", 7001);
+    assert_eq!(metric(&server, "started_total{lane=\"listing\""), 2.0);
+}
+
+#[test]
+fn a_large_answer_keeps_its_place_in_the_queue_until_it_is_read() {
+    let server = server(&[]);
+    let mut request = bare(format!("char text[] = \"{}\";", "x".repeat(2_000_000)));
+    request["archs"] = json!(["sm_70", "sm_75", "sm_80", "sm_86", "sm_89", "sm_90"]);
+    request["views"] = json!(["preprocessed"]);
+    let (address, body) = (&server.url["http://".len()..], request.to_string());
+    let mut connection = TcpStream::connect(address).unwrap();
+    let head = format!("POST /api/v1/compile HTTP/1.1\r\nhost: {address}\r\nconnection: close");
+    write!(
+        connection,
+        "{head}\r\ncontent-length: {}\r\n\r\n{body}",
+        body.len()
+    )
+    .unwrap();
+    connection.read_exact(&mut [0]).unwrap();
+    assert_eq!(metric(&server, "queue_requests "), 1.0);
+
+    let mut rest = String::new();
+    connection.read_to_string(&mut rest).unwrap();
+    let (head, body) = rest.split_once("\r\n\r\n").unwrap();
+    assert!(
+        head.contains(&format!("content-length: {}", body.len())),
+        "{head}"
+    );
+    eventually("an empty queue", || {
+        (metric(&server, "queue_requests ") == 0.0).then_some(())
     });
 }

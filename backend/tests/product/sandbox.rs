@@ -109,6 +109,29 @@ impl Fixture {
 }
 
 #[tokio::test]
+async fn what_a_tool_prints_while_it_waits_is_streamed_after_its_input() {
+    let megabyte = vec![b'x'; 1 << 20];
+    for it in both().await {
+        let job = Job {
+            files: vec![File::new("own", megabyte.clone())],
+            streams: true,
+            ..it.job("read", "own")
+        };
+        let running = it.sandbox.start(job).await.unwrap();
+        tokio::time::sleep(Duration::from_millis(200)).await;
+        let input = Input {
+            feed: megabyte.clone(),
+            ..Input::default()
+        };
+        let mut printed = Vec::new();
+        let streaming = running.stream(&input, |piece| printed.extend_from_slice(piece));
+        let outcome = tokio::time::timeout(Duration::from_secs(120), streaming).await;
+        assert_eq!(outcome.expect("a deadlock").unwrap().end, End::Exit(0));
+        assert!(printed == megabyte);
+    }
+}
+
+#[tokio::test]
 async fn a_tool_reads_its_toolchain_and_writes_its_own_folder() {
     for it in both().await {
         assert_eq!(

@@ -78,7 +78,22 @@ impl Lanes {
         lane: Lane,
         work: impl Fn(Arc<dyn Overseer>) -> F,
     ) -> F::Output {
-        let (id, mut phase) = lock(&self.0).join(Client::current(), lane, Instant::now());
+        let joined = lock(&self.0).join(Client::current(), lane, Instant::now());
+        self.attend(joined, work).await
+    }
+
+    /// For the quick last step of a listing, which has waited once already. It is charged, slowed
+    /// and stopped like any other.
+    pub async fn run_at_once<F: Future>(&self, work: impl Fn(Arc<dyn Overseer>) -> F) -> F::Output {
+        let joined = lock(&self.0).join_running(Client::current(), Instant::now());
+        self.attend(joined, work).await
+    }
+
+    async fn attend<F: Future>(
+        &self,
+        (id, mut phase): (Id, watch::Receiver<Phase>),
+        work: impl Fn(Arc<dyn Overseer>) -> F,
+    ) -> F::Output {
         let turn = Arc::new(Turn {
             id,
             schedule: self.0.clone(),

@@ -12,7 +12,7 @@ mod scan;
 mod shape;
 mod tune;
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -29,12 +29,12 @@ pub use self::prepare::Preparation;
 use self::replay::Replay;
 use self::scan::Preamble;
 pub use self::shape::may_lack_errors;
-use super::Lifetime;
 use super::lanes::Lane;
 use super::memo::Key;
 use super::runner::Runner;
 use super::store::Store;
 use super::unit::{Output, Unit};
+use super::{Client, Lifetime};
 use crate::toolchain::Product;
 use crate::toolchain::jobs::Jobs;
 
@@ -69,7 +69,7 @@ pub struct FastPath {
     headers: Headers,
     lifetime: Lifetime,
     deferred: Mutex<Vec<Preparation>>,
-    pending: Mutex<HashSet<Key>>,
+    pending: Mutex<HashMap<Key, Client>>,
     none_pending: Notify,
     /// The record last asked for, by command and the text below the preamble.
     latest: Cache<Key, Key>,
@@ -154,8 +154,7 @@ impl FastPath {
         let split = Split::new(unit);
         let (unit, key) = (&split.unit, split.record);
         let body = Key::of(&(&unit.command, &unit.sources.main[split.preamble.bytes..]));
-        let is_being_typed = self.latest.get(&body).is_some_and(|before| before != key);
-        self.latest.insert(body, key);
+        let is_being_typed = self.is_being_typed(key, body);
 
         let record = self.store.read::<Record>(key);
         let jobs = record.as_ref().and_then(Record::usable_jobs);
@@ -169,7 +168,7 @@ impl FastPath {
             }
         }
 
-        let plain = self.runner.run(&unit.driver, unit.job(), lane).await?;
+        let plain = self.runner.compile(unit, lane).await?;
         let is_unusable = record.as_ref().is_some_and(|record| record.jobs.is_none());
         let was_not_tried = jobs.is_some() && !may_be_quick;
         if let Some(quick) = untrusted {
@@ -184,6 +183,13 @@ impl FastPath {
             self.schedule(&split, &plain, is_being_typed.then_some(body));
         }
         Ok(plain)
+    }
+
+    /// Whether what stands `above` this `body` has changed since it was last asked of.
+    pub fn is_being_typed(&self, above: Key, body: Key) -> bool {
+        let before = self.latest.get(&body);
+        self.latest.insert(body, above);
+        before.is_some_and(|before| before != above)
     }
 
     async fn replay(&self, split: &Split, jobs: &Jobs, lane: Lane) -> Option<Output> {

@@ -15,7 +15,8 @@ use crate::toolchain::{Driver, Product};
 
 /// How long a preamble that is being typed must stay the same before it is compiled.
 const TYPING_PAUSE: Duration = Duration::from_millis(1000);
-const MOST_PENDING: usize = 64;
+/// One client may have half of them.
+const MOST_PENDING: usize = 128;
 
 /// A compile that the plain driver answered, to prepare for and compare with.
 #[derive(Serialize, Deserialize)]
@@ -46,11 +47,14 @@ impl FastPath {
         if self.lifetime == Lifetime::Command {
             return lock(&self.deferred).push(preparation);
         }
-        let mut pending = lock(&self.pending);
-        if self.failed.contains_key(&key) || pending.len() == MOST_PENDING || !pending.insert(key) {
+        let (mut pending, client) = (lock(&self.pending), Client::current());
+        let own = pending.values().filter(|it| **it == client).count();
+        let is_full = pending.len() == MOST_PENDING || own == MOST_PENDING / 2;
+        if is_full || self.failed.contains_key(&key) || pending.contains_key(&key) {
             return;
         }
-        tokio::spawn(Client::current().asks(async move {
+        pending.insert(key, client);
+        tokio::spawn(client.asks(async move {
             if typed_above.is_some() {
                 tokio::time::sleep(TYPING_PAUSE).await;
             }

@@ -6,6 +6,7 @@ use offload::sides::{AstFilter, Declarations};
 
 use super::off_thread;
 use crate::engine::lanes::Lane;
+use crate::engine::memo::Key;
 use crate::engine::preamble::Parked;
 use crate::engine::unit::{Output, Unit};
 use crate::engine::{Engine, Lifetime};
@@ -21,23 +22,23 @@ impl Engine {
         may_be_quick: bool,
     ) -> Result<(Run, Declarations)> {
         let runner = &self.runner;
-        let plain = &Job {
+        let plain = &|| Job {
             nice: Lane::Detail.nice(),
             streams: true,
             ..unit.job()
         };
         let may_park = may_be_quick && self.lifetime == Lifetime::Server;
-        let parked = &may_park.then(|| Parked::new(unit, plain.clone())).flatten();
+        let parked = &|| may_park.then(|| Parked::new(unit, plain())).flatten();
         let attempt = |turn| async move {
             let turn = Some(turn);
-            if let Some(Parked { job, rest }) = parked
-                && let Some(running) = runner.spares.take(job).await
-                && let Ok((outcome, filter)) = read(running.under(turn.clone()), rest, unit).await
+            if let Some(Parked { job, rest }) = parked()
+                && let Some(running) = runner.spares.take(&job).await
+                && let Ok((outcome, filter)) = read(running.under(turn.clone()), &rest, unit).await
                 && outcome.end == End::Exit(0)
             {
                 return Ok((outcome, filter, CompilePath::Preamble));
             }
-            let running = runner.sandbox.start(plain.clone()).await?.under(turn);
+            let running = runner.sandbox.start(plain()).await?.under(turn);
             let (outcome, filter) = read(running, &Input::default(), unit).await?;
             anyhow::Ok((outcome, filter, CompilePath::Plain))
         };
@@ -49,8 +50,10 @@ impl Engine {
         if filter.is_full() {
             outcome.end = End::Limit(Limit::Output);
         }
-        if let Some(parked) = parked
-            && outcome.end == End::Exit(0)
+        if outcome.end == End::Exit(0)
+            && let Some((parked, fast_path)) = parked().zip(self.fast_path.as_ref())
+            // While the includes or a header are being typed, no edit would find it of use.
+            && !fast_path.is_being_typed(Key::of(&parked.job), Key::of(&(&unit.command, &parked.rest.feed)))
             && runner.lanes.has_idle_core()
         {
             runner.spares.stock(&runner.sandbox, &parked.job, PARKED);

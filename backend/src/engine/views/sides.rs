@@ -150,8 +150,11 @@ impl Column {
             let (run, declarations) = this.engine.dump(&unit, may_be_quick).await?;
             let mut circumstances = Circumstances::default();
             if declarations.need_circumstances() && run.limit.is_none() {
-                let (driver, job) = (&with_headers.driver, with_headers.job());
-                let output = this.engine.runner.run(driver, job, Lane::Detail).await?;
+                let output = this
+                    .engine
+                    .runner
+                    .compile(&with_headers, Lane::Detail)
+                    .await?;
                 let read = move || Circumstances::new(&output.stdout, &this.plan.flags);
                 circumstances = off_thread(read).await?;
             }

@@ -133,6 +133,14 @@ impl Schedule {
         (self.next_id, told)
     }
 
+    /// As a listing that does not wait for a place.
+    pub fn join_running(&mut self, client: Client, now: Instant) -> (Id, watch::Receiver<Phase>) {
+        let (id, phase) = self.join(client, Lane::Listing, now);
+        self.start(id, now);
+        self.slow_the_heavier(now);
+        (id, phase)
+    }
+
     pub fn leave(&mut self, id: Id, is_done: bool, now: Instant) {
         self.charge(now);
         if let Some(Job { kind, seconds, .. }) = self.running.remove(&id) {
@@ -167,9 +175,14 @@ impl Schedule {
     pub fn review(&mut self, now: Instant) {
         self.charge(now);
         self.set_long_jobs_aside(now);
-        while let Some(id) = self.next(now)
-            && let Some(job) = self.dequeue(id)
-        {
+        while let Some(id) = self.next(now) {
+            self.start(id, now);
+        }
+        self.slow_the_heavier(now);
+    }
+
+    fn start(&mut self, id: Id, now: Instant) {
+        if let Some(job) = self.dequeue(id) {
             let (count, waited) = &mut self.started[job.kind.lane as usize];
             (*count, *waited) = (*count + 1, *waited + (now - job.since));
             if job.kind.lane == Lane::Listing {
@@ -178,7 +191,6 @@ impl Schedule {
             job.phase.send_modify(|phase| phase.is_running = true);
             self.running.insert(id, job);
         }
-        self.slow_the_heavier(now);
     }
 
     fn enqueue(&mut self, id: Id, job: Job) {
