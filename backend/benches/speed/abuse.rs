@@ -69,9 +69,10 @@ pub fn beside_an_abuser() {
             for _ in 0..CONNECTIONS {
                 scope.spawn(|| pester(&server.url, name, request, &goes_on));
             }
-            let times = times(&server, typed);
+            // On a thread of its own, so that its failure too ends the others.
+            let times = scope.spawn(|| times(&server, typed)).join();
             goes_on.store(false, Ordering::Relaxed);
-            times
+            times.unwrap()
         });
         figure(
             &format!("beside {title}"),

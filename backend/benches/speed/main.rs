@@ -10,6 +10,7 @@ mod support;
 mod abuse;
 mod binaries;
 mod edits;
+mod explorer;
 mod links;
 mod page;
 mod soak;
@@ -55,6 +56,11 @@ const SECTIONS: &[(&str, &str, fn())] = &[
         abuse::beside_an_abuser,
     ),
     ("soak", "100,000 requests", soak::soak),
+    (
+        "explorer",
+        "an edit by Compiler Explorer's API, beside our own",
+        explorer::edit,
+    ),
     ("cli", "`compile` on an edited source", edits::command_line),
     ("keystroke", "keystroke to painted column", page::keystroke),
     (
