@@ -17,8 +17,8 @@ tokio::task_local! {
 }
 
 impl Client {
-    /// The command line, and the server when it warms up.
-    const OURSELVES: Self = Self {
+    /// The command line, and the server when it works for everybody.
+    pub const OURSELVES: Self = Self {
         address: IpAddr::V6(Ipv6Addr::UNSPECIFIED),
         name: 0,
     };

@@ -9,7 +9,7 @@ use super::lanes::{Lane, Lanes};
 use super::memo::{Key, Memo, Weigh};
 use super::spares::Spares;
 use super::unit::{Output, Unit};
-use crate::sandbox::{End, Input, Job, Sandbox};
+use crate::sandbox::{End, Input, Job, Overseer, Sandbox};
 use crate::toolchain::Driver;
 use crate::toolchain::jobs::{self, Jobs};
 
@@ -33,26 +33,27 @@ impl Weigh for Demangled {
 
 impl Runner {
     pub async fn run(&self, driver: &Driver, job: Job, lane: Lane) -> Result<Output> {
-        self.run_in_turn(driver, &|| job.clone(), lane).await
+        let attempt = |turn| self.attempt(driver, job.clone(), lane, turn);
+        self.lanes.run(lane, attempt).await
     }
 
     /// The plain driver. Waiting units share their sources, where jobs would each hold a copy.
     pub async fn compile(&self, unit: &Unit, lane: Lane) -> Result<Output> {
-        self.run_in_turn(&unit.driver, &|| unit.job(), lane).await
+        let attempt = |turn| self.attempt(&unit.driver, unit.job(), lane, turn);
+        self.lanes.run(lane, attempt).await
     }
 
-    async fn run_in_turn(
+    /// Runs `job` in a turn that has come.
+    pub async fn attempt(
         &self,
         driver: &Driver,
-        job: &(dyn Fn() -> Job + Sync),
+        job: Job,
         lane: Lane,
+        turn: Arc<dyn Overseer>,
     ) -> Result<Output> {
-        let attempt = |turn| async move {
-            let nice = lane.nice();
-            let running = self.sandbox.start(Job { nice, ..job() }).await?;
-            running.under(Some(turn)).finish(&Input::default()).await
-        };
-        let outcome = self.lanes.run(lane, attempt).await?;
+        let nice = lane.nice();
+        let running = self.sandbox.start(Job { nice, ..job }).await?;
+        let outcome = running.under(Some(turn)).finish(&Input::default()).await?;
         ensure!(
             !outcome.end.is_from_outside(),
             "the system killed the compiler; the machine may be short of memory"

@@ -200,3 +200,20 @@ fn a_large_answer_keeps_its_place_in_the_queue_until_it_is_read() {
         (metric(&server, "queue_requests ") == 0.0).then_some(())
     });
 }
+
+#[test]
+fn compiles_that_wait_take_the_fast_path_once_it_is_prepared() {
+    let server = Server::start();
+    let send = |number: usize| {
+        let source = format!("__global__ void k(int *p) {{ *p = {number}; }}");
+        let request = json!({"language": "cuda", "source": source, "archs": ["sm_80"]});
+        Exchange::send(&server.url, &[], &request)
+    };
+    let mut class: Vec<_> = (0..50 * capacity::cores().min(8)).map(send).collect();
+    let path = |exchange: &mut Exchange| {
+        assert!(next(exchange)["plan"].is_object());
+        next(exchange)["target"]["target"]["path"].clone()
+    };
+    let paths: Vec<_> = class.iter_mut().map(path).collect();
+    assert!(paths.contains(&json!("plain")) && paths.contains(&json!("preamble")));
+}

@@ -63,6 +63,10 @@ impl Record {
     }
 }
 
+fn is_usable(record: &Option<Record>) -> bool {
+    record.as_ref().and_then(Record::usable_jobs).is_some()
+}
+
 pub struct FastPath {
     runner: Arc<Runner>,
     store: Arc<Store>,
@@ -74,6 +78,8 @@ pub struct FastPath {
     /// The record last asked for, by command and the text below the preamble.
     latest: Cache<Key, Key>,
     failed: Cache<Key, ()>,
+    /// Whose work it is to prepare a record.
+    askers: Cache<Key, Client>,
     /// Records that someone is editing, as opposed to those being warmed up.
     edited: Cache<Key, ()>,
 }
@@ -140,6 +146,7 @@ impl FastPath {
             none_pending: Notify::new(),
             latest: recent(),
             failed: recent(),
+            askers: recent(),
             edited: recent(),
         }
     }
@@ -156,7 +163,14 @@ impl FastPath {
         let body = Key::of(&(&unit.command, &unit.sources.main[split.preamble.bytes..]));
         let is_being_typed = self.is_being_typed(key, body);
 
-        let record = self.store.read::<Record>(key);
+        let (mut record, mut plain) = (self.store.read::<Record>(key), None);
+        if may_be_quick && !is_usable(&record) {
+            self.note_asker(key);
+            plain = self.compile_unless_prepared(&split, lane).await?;
+            if plain.is_none() {
+                record = self.store.read(key);
+            }
+        }
         let jobs = record.as_ref().and_then(Record::usable_jobs);
         let mut untrusted = None;
         if let Some((record, jobs)) = record.as_ref().zip(jobs).filter(|_| may_be_quick)
@@ -168,7 +182,10 @@ impl FastPath {
             }
         }
 
-        let plain = self.runner.compile(unit, lane).await?;
+        let plain = match plain {
+            Some(plain) => plain,
+            None => self.runner.compile(unit, lane).await?,
+        };
         let is_unusable = record.as_ref().is_some_and(|record| record.jobs.is_none());
         let was_not_tried = jobs.is_some() && !may_be_quick;
         if let Some(quick) = untrusted {
@@ -183,6 +200,19 @@ impl FastPath {
             self.schedule(&split, &plain, is_being_typed.then_some(body));
         }
         Ok(plain)
+    }
+
+    /// In a long queue, the headers may be ready by the time that the turn comes.
+    async fn compile_unless_prepared(&self, split: &Split, lane: Lane) -> Result<Option<Output>> {
+        let (runner, unit) = (&self.runner, &split.unit);
+        let attempt = |turn| async move {
+            if is_usable(&self.store.read(split.record)) {
+                return Ok(None);
+            }
+            let plain = runner.attempt(&unit.driver, unit.job(), lane, turn);
+            plain.await.map(Some)
+        };
+        runner.lanes.run(lane, attempt).await
     }
 
     /// Whether what stands `above` this `body` has changed since it was last asked of.

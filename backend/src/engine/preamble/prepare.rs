@@ -29,6 +29,16 @@ pub struct Preparation {
 }
 
 impl FastPath {
+    /// What several clients need is the server's own work. It then yields to none of them, which
+    /// would keep a whole class on the plain driver.
+    pub(super) fn note_asker(&self, record: Key) {
+        let asker = match self.askers.get(&record) {
+            Some(earlier) if earlier != Client::current() => Client::OURSELVES,
+            _ => Client::current(),
+        };
+        self.askers.insert(record, asker);
+    }
+
     pub(super) fn schedule(
         self: &Arc<Self>,
         split: &Split,
@@ -54,7 +64,8 @@ impl FastPath {
             return;
         }
         pending.insert(key, client);
-        tokio::spawn(client.asks(async move {
+        let asker = self.askers.get(&key).unwrap_or(client);
+        tokio::spawn(asker.asks(async move {
             if typed_above.is_some() {
                 tokio::time::sleep(TYPING_PAUSE).await;
             }
