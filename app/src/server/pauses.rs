@@ -39,7 +39,7 @@ pub fn jittered(ms: u32) -> u32 {
 pub fn begin(path: &str, seconds: u32, cause: &str) -> String {
     let (now, ms) = (Date::now(), jittered(seconds.max(1).saturating_mul(1000)));
     let notice = format!(
-        "{cause}. Your work is kept, and the page asks again in about {} s.",
+        "{cause}. Your work is kept, and the page asks again in about {}\u{a0}s.",
         ms.div_ceil(1000)
     );
     PAUSES.with_borrow_mut(|pauses| {
