@@ -129,6 +129,14 @@ fn stamp(folder: &Path, source: &Path) -> Option<Stamp> {
     .collect()
 }
 
+/// Forgets those that have left the disk, as the spellings of one for HIP take 80 kB.
+fn remember(checked: &Cache<PathBuf, Arc<Header>>, header: Arc<Header>) {
+    for (gone, _) in checked.iter().filter(|(folder, _)| !folder.exists()) {
+        checked.invalidate(&*gone);
+    }
+    checked.insert(header.folder.clone(), header);
+}
+
 pub struct Headers {
     store: Arc<Store>,
     /// Those whose checksum has been compared.
@@ -185,7 +193,7 @@ impl Headers {
                 .await
                 .ok()??,
         );
-        self.checked.insert(header.folder.clone(), header.clone());
+        remember(&self.checked, header.clone());
         Some(header)
     }
 
@@ -292,4 +300,30 @@ pub fn without(command: &[String], words_to_drop: impl Fn(&str) -> usize) -> Vec
         at += dropped.max(1);
     }
     kept
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_header_that_has_left_the_disk_is_forgotten() {
+        let checked = Cache::new(256);
+        let add = || {
+            let folder = tempfile::tempdir().unwrap();
+            let header = Header {
+                folder: folder.path().into(),
+                source: PathBuf::new(),
+                stamp: Stamp::new(),
+                stored_spellings: AhoCorasick::new(["a//b"]).unwrap(),
+                found_spellings: Vec::new(),
+            };
+            remember(&checked, Arc::new(header));
+            folder
+        };
+        let (kept, evicted) = (add(), add().path().to_owned());
+        let newest = add();
+        let known = [kept.path(), &evicted, newest.path()].map(|it| checked.contains_key(it));
+        assert_eq!(known, [true, false, true]);
+    }
 }
