@@ -1,5 +1,6 @@
 //! Compiler Explorer's API, as an editor plugin calls it.
 
+use offload_explorer::install::catalogue::DEFAULT;
 use serde_json::json;
 
 use crate::support::Server;
@@ -8,7 +9,7 @@ use crate::workload::{self, Workload};
 
 fn adapted_time(server: &Server, workload: &Workload) -> f64 {
     let (Workload { language, arch, .. }, edit) = (workload, workload.edit());
-    let path = format!("/api/compiler/{language}-clang-21-{arch}/compile");
+    let path = format!("/api/compiler/{language}-{DEFAULT}-{arch}/compile");
     let order = json!({"source": edit["source"], "options": {"userArguments": edit["flags"]}});
     let headers = ["content-type", "accept"].map(|name| (name, "application/json"));
     let (time, reply) =

@@ -53,7 +53,7 @@ impl Runner {
     ) -> Result<Output> {
         let nice = lane.nice();
         let running = self.sandbox.start(Job { nice, ..job }).await?;
-        let outcome = running.under(Some(turn)).finish(&Input::default()).await?;
+        let outcome = running.under(turn).finish(&Input::default()).await?;
         ensure!(
             !outcome.end.is_from_outside(),
             "the system killed the compiler; the machine may be short of memory"
@@ -96,7 +96,7 @@ impl Runner {
                         feed: mangled.clone().into_bytes(),
                         ..Input::default()
                     };
-                    (this.spares).run(&this.sandbox, job.clone(), input, Some(turn))
+                    (this.spares).run(&this.sandbox, job.clone(), input, turn)
                 };
                 let outcome = this.lanes.run_at_once(attempt).await?;
                 ensure!(

@@ -49,7 +49,7 @@ impl Spares {
         sandbox: &Sandbox,
         job: Job,
         input: Input,
-        overseer: Option<Arc<dyn Overseer>>,
+        overseer: Arc<dyn Overseer>,
     ) -> Result<Outcome> {
         if let Some(running) = self.take(&job).await
             && let Ok(outcome) = running.under(overseer.clone()).finish(&input).await

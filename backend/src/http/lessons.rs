@@ -13,6 +13,7 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::body::JsonBody;
+use super::off_thread;
 use super::problem::{self, Problem};
 use crate::engine::{Engine, Refusal};
 use crate::lessons::{self, Checks, Mistake, Script, Shelf};
@@ -140,11 +141,4 @@ async fn step(shelf: Arc<Shelf>, (id, number): (String, usize)) -> Result<(Step,
     let mut steps = script.lesson.steps.into_iter().zip(script.checks);
     let step = number.checked_sub(1).and_then(|index| steps.nth(index));
     step.ok_or(Problem::NotFound)
-}
-
-async fn off_thread<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T, Problem> + Send + 'static,
-) -> Result<T, Problem> {
-    let outcome = tokio::task::spawn_blocking(work).await;
-    outcome.map_err(|cause| Problem::Failed(cause.into()))?
 }

@@ -132,3 +132,10 @@ fn router(engine: Arc<Engine>, store: Store, shelf: Shelf, monitor: &Arc<Monitor
         ))
         .with_state(engine)
 }
+
+async fn off_thread<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, Problem> + Send + 'static,
+) -> Result<T, Problem> {
+    let outcome = tokio::task::spawn_blocking(work).await;
+    outcome.map_err(|cause| Problem::Failed(cause.into()))?
+}

@@ -64,7 +64,8 @@ impl Running {
         launched.context(ENDED)
     }
 
-    pub fn under(self, overseer: Option<Arc<dyn Overseer>>) -> Self {
+    pub fn under(self, overseer: Arc<dyn Overseer>) -> Self {
+        let overseer = Some(overseer);
         Self { overseer, ..self }
     }
 

@@ -156,7 +156,7 @@ impl<'a> Replay<'a> {
             let mut step = Output::new(
                 runner
                     .spares
-                    .run(&runner.sandbox, job, input, Some(turn.clone()))
+                    .run(&runner.sandbox, job, input, turn.clone())
                     .await
                     .ok()?,
                 &unit.driver,

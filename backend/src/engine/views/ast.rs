@@ -1,5 +1,7 @@
 //! The AST dump of one pass, filtered as it is printed: with CUB it has 90 MB.
 
+use std::sync::Arc;
+
 use anyhow::{Result, ensure};
 use offload::report::{CompilePath, Limit, Run};
 use offload::sides::{AstFilter, Declarations};
@@ -10,7 +12,7 @@ use crate::engine::memo::Key;
 use crate::engine::preamble::Parked;
 use crate::engine::unit::{Output, Unit};
 use crate::engine::{Engine, Lifetime};
-use crate::sandbox::{End, Input, Job, Outcome, Running};
+use crate::sandbox::{End, Input, Job, Outcome, Overseer, Running};
 
 /// Parsing the headers takes longer than the time between two keys.
 const PARKED: usize = 2;
@@ -29,8 +31,7 @@ impl Engine {
         };
         let may_park = may_be_quick && self.lifetime == Lifetime::Server;
         let parked = &|| may_park.then(|| Parked::new(unit, plain())).flatten();
-        let attempt = |turn| async move {
-            let turn = Some(turn);
+        let attempt = |turn: Arc<dyn Overseer>| async move {
             if let Some(Parked { job, rest }) = parked()
                 && let Some(running) = runner.spares.take(&job).await
                 && let Ok((outcome, filter)) = read(running.under(turn.clone()), &rest, unit).await

@@ -15,7 +15,6 @@ use axum::routing::post;
 use offload::report::Report;
 use offload::request::View;
 use offload::target::HOST;
-use tokio::task::spawn_blocking;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
@@ -26,6 +25,7 @@ use super::compilers::{self, Compiler};
 use super::unsupported;
 use crate::engine::{self, Engine, Refusal};
 use crate::http::body::read_body;
+use crate::http::off_thread;
 use crate::http::problem::{self, Problem};
 use crate::links::Links;
 
@@ -64,7 +64,7 @@ async fn compile_with(
         }
         report => Ok(report?),
     };
-    spawn_blocking(move || match outcome {
+    off_thread(move || match outcome {
         Ok(report) => {
             let target = report.targets.first().context("the report is empty")?;
             Outcome::of(target, &report.notes, &order, &files).respond(form)
@@ -72,7 +72,6 @@ async fn compile_with(
         Err(cause) => Outcome::refused(&cause, order.filters.has("execute")).respond(form),
     })
     .await
-    .context("an internal error")?
 }
 
 /// Takes the sources out of `order`. The report's notes gain those of the translation.
