@@ -8,9 +8,7 @@ export OFFLOAD_EXPLORER_CACHE=$cache
 export CARGO_TARGET_DIR=$root/target
 
 readonly wasm=wasm32-unknown-unknown
-# conda-forge's wasm32 library works only with the rustc of the same version.
-readonly conda_rust=1.96.0
-readonly oldest_node=18
+readonly oldest_node=26
 
 say() { printf '%s\n' "$*" >&2; }
 fail() { say "error: $*"; exit 1; }
@@ -66,18 +64,11 @@ has_wasm() {
 }
 
 need_wasm() {
-    local prefix=$cache/tools/rust-$conda_rust
     if [[ -n ${OFFLOAD_EXPLORER_WASM_RUSTC:-} ]]; then
         has_wasm "$OFFLOAD_EXPLORER_WASM_RUSTC" ||
             fail "OFFLOAD_EXPLORER_WASM_RUSTC names no rustc with the $wasm library."
-    elif has_wasm rustc; then
-        return
-    # Without --no-deps this would bring a whole GCC, and the machine's is enough.
-    elif conda_install "$prefix" --no-deps "rust=$conda_rust" "rust-std-$wasm=$conda_rust" \
-        "rust-std-$(uname -m)-unknown-linux-gnu=$conda_rust"; then
-        export OFFLOAD_EXPLORER_WASM_RUSTC=$prefix/bin/rustc
-    elif ! { have rustup && in_root rustup target add "$wasm" >&2 && has_wasm rustc; }; then
-        fail "Rust's $wasm library is missing, and neither micromamba nor rustup could supply it." \
+    elif ! has_wasm rustc && ! { have rustup && in_root rustup target add "$wasm" >&2 && has_wasm rustc; }; then
+        fail "Rust's $wasm library is missing, and rustup could not supply it." \
             "Install your distribution's package of it (Debian: libstd-rust-dev-wasm32)."
     fi
 }
@@ -89,13 +80,9 @@ has_node() {
 }
 
 need_node() {
-    local prefix=$cache/tools/node
-    if has_node; then
-        return
-    elif conda_install "$prefix" 'nodejs>=20'; then
+    local prefix=$cache/tools/node-$oldest_node
+    if ! has_node && conda_install "$prefix" "nodejs=$oldest_node"; then
         export PATH=$prefix/bin:$PATH
-    else
-        apt_install nodejs npm || true
     fi
     has_node || fail "Node.js $oldest_node or later and npm are needed to build the page." \
         "Install them, or put micromamba on PATH, which gets them without root."
@@ -142,7 +129,7 @@ need_postgres() {
     # Tests under root run it as nobody, who cannot enter root's home.
     ((EUID != 0)) || prefix=/opt/offload-explorer-tests/postgresql
     compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null ||
-        conda_install "$prefix" postgresql=17 || apt_install postgresql ||
+        conda_install "$prefix" postgresql=18 || apt_install postgresql ||
         fail "The tests need PostgreSQL 15 or later. Install it, or put micromamba on PATH."
 }
 

@@ -17,8 +17,9 @@ pub struct Cargo {
 
 impl Cargo {
     pub fn new(build: &Build, package: &str, profile: &'static str) -> Self {
-        // The outer build locks its own folder. This one is shared by its profiles and by clippy.
-        let outer = build.out.ancestors().nth(4).unwrap_or(&build.out);
+        // The outer build locks its own folder. This one is shared by its profiles and by clippy,
+        // which write to PROFILE/build/PACKAGE/HASH/out.
+        let outer = build.out.ancestors().nth(5).unwrap_or(&build.out);
         let target_dir = outer.join("nested").join(package);
         let mut command = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
         command

@@ -10,7 +10,7 @@ pub fn is_file(path: &str, name: &str) -> bool {
 
 /// `include/a.h` for `./src/../include/a.h`. Paths outside the user's folder stay as they are.
 pub fn plain_path(path: &str) -> Cow<'_, str> {
-    let path = path.strip_prefix("$SCRATCH/").unwrap_or(path);
+    let path = path.trim_prefix("$SCRATCH/");
     let path = path.trim_start_matches("./");
     if path.starts_with(['/', '$']) || !path.contains("./") {
         return path.into();
@@ -68,7 +68,7 @@ fn unescape(text: &str, digits: usize, radix: u32) -> Cow<'_, str> {
         };
     }
     bytes.extend(rest.bytes());
-    Cow::Owned(String::from_utf8_lossy(&bytes).into_owned())
+    Cow::Owned(String::from_utf8_lossy_owned(bytes))
 }
 
 /// The number that `text` starts with, and what follows it.

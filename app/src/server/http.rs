@@ -142,7 +142,7 @@ pub(super) async fn ask(
     };
     Err(match (status, retry_after.and_then(|it| it.parse().ok())) {
         (429 | 503, Some(seconds)) => {
-            let cause = detail.strip_suffix('.').unwrap_or(&detail);
+            let cause = detail.trim_suffix('.');
             Trouble::Busy(pauses::begin(path, seconds, cause))
         }
         (401, _) => Trouble::SignedOut,

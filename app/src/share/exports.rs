@@ -79,7 +79,7 @@ async fn deliver(name: &str, bytes: &Uint8Array, to_clipboard: bool) -> Result<S
         save(name, bytes).map_err(|_| "the browser refused the download.")?;
         return Ok(format!("saved as {name}."));
     }
-    match copy(String::from_utf8_lossy(&bytes.to_vec()).into()).await {
+    match copy(String::from_utf8_lossy_owned(bytes.to_vec())).await {
         true => Ok("copied.".into()),
         false => Err("the browser refused to copy it; download it instead.".into()),
     }

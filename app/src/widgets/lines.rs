@@ -52,11 +52,8 @@ pub fn drawn(pieces: Memo<Vec<Piece>>) -> impl IntoView {
 
 impl Text {
     pub fn plain(text: &str) -> Self {
-        let range = |line: &str| {
-            let start = line.as_ptr().addr() - text.as_ptr().addr();
-            start..start + line.len()
-        };
-        let lines = text.lines().map(range).collect();
+        let range = |line| text.substr_range(line).map(Into::into);
+        let lines = text.lines().filter_map(range).collect();
         let text = text.into();
         Self::Plain(PlainText { text, lines }.into())
     }

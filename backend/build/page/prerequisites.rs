@@ -10,10 +10,9 @@ use anyhow::{Result, ensure};
 
 use super::{WASM, WASM_RUSTC};
 
-/// esbuild's.
-const OLDEST_NODE: u32 = 18;
-/// The first that reads our lock file.
-const OLDEST_NPM: u32 = 7;
+const OLDEST_NODE: u32 = 26;
+/// The one that comes with it.
+const OLDEST_NPM: u32 = 11;
 
 pub fn check() -> Result<()> {
     let faults = [
@@ -60,11 +59,11 @@ fn version_fault(program: &str, oldest: u32) -> Option<String> {
             if major.and_then(|it| it.parse().ok()) >= Some(oldest) {
                 return None;
             }
-            format!("{program} is {version}, and {oldest} is the oldest that works")
+            format!("{program} is {version}, and {oldest} is the oldest that is supported")
         }
     };
     Some(format!(
-        "{cause}. Install Node.js {OLDEST_NODE} or later with its npm (Debian: nodejs and npm)."
+        "{cause}. Install Node.js {OLDEST_NODE} or later with its npm, from nodejs.org or conda-forge."
     ))
 }
 

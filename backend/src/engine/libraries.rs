@@ -115,7 +115,7 @@ fn has_computed_include(text: &[u8]) -> bool {
         memmem::find_iter(text, word).any(|at| {
             let before = text[..at].trim_ascii_end();
             let after = text[at + word.len()..].trim_ascii_start();
-            let name = after.strip_prefix(b"(").unwrap_or(after).trim_ascii_start();
+            let name = after.trim_prefix(b"(").trim_ascii_start();
             (before.ends_with(b"#") || before.ends_with(b"__has_"))
                 && !matches!(name.first(), Some(b'"' | b'<'))
         })

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::fmt::Write;
 
+use data_encoding::HEXLOWER;
 use offload::report::{Listing, Run, Syntax};
 use offload::request::View;
 use offload::scene::Frozen;
@@ -172,7 +173,7 @@ impl Script {
         };
         let expected = match listing.filter(is_portable) {
             _ if !run.ok => "fails".to_owned(),
-            Some(listing) => format!("{:x}", Sha256::digest(&listing.raw)),
+            Some(listing) => HEXLOWER.encode(&Sha256::digest(&listing.raw)),
             None => "succeeds".into(),
         };
         Some(self.command(name, &expected, last))

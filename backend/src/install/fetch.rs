@@ -10,6 +10,8 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use data_encoding::HEXLOWER;
+use digest_io::IoWrapper;
 use indicatif::ProgressBar;
 use sha2::{Digest, Sha256};
 use ureq::Agent;
@@ -169,14 +171,14 @@ fn is_refusal(error: &anyhow::Error) -> bool {
 }
 
 fn verify(package: &Package, file: &Path) -> Result<()> {
-    let mut hasher = Sha256::new();
+    let mut hasher = IoWrapper(Sha256::new());
     let size = io::copy(&mut File::open(file)?, &mut hasher)?;
     ensure!(
         size == package.size,
         "it is damaged: {size} bytes instead of {}",
         package.size
     );
-    let found = format!("{:x}", hasher.finalize());
+    let found = HEXLOWER.encode(&hasher.0.finalize());
     ensure!(
         found == package.sha256,
         "it is damaged: SHA-256 {found} instead of {}",

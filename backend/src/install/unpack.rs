@@ -20,8 +20,11 @@ pub type Rules = BTreeMap<PathBuf, PathBuf>;
 pub fn conda(package: &Package, file: &Path, root: &Path) -> Result<()> {
     let unpack = || {
         let mut zip = zip::ZipArchive::new(BufReader::new(File::open(file)?))?;
-        let payload = zip.file_names().find(|name| name.starts_with("pkg-"));
-        let payload = payload.context("it has no payload")?.to_owned();
+        let payload = zip
+            .file_names()
+            .flatten()
+            .find(|name| name.starts_with("pkg-"));
+        let payload = payload.context("it has no payload")?.into_owned();
         let unused = take(
             zstd::Decoder::new(zip.by_name(&payload)?)?,
             &package.take,

@@ -37,10 +37,7 @@ pub fn enter(mount_point: &Path, readable: &[PathBuf], disk: u64) -> io::Result<
     let options = CString::new(format!("size={},mode=700", disk + (1 << 20)))?;
     mount::mount("tmpfs", mount_point, "tmpfs", inert, options.as_c_str())?;
     for path in readable {
-        expose(
-            path,
-            &mount_point.join(path.strip_prefix("/").unwrap_or(path)),
-        )?;
+        expose(path, &mount_point.join(path.trim_prefix("/")))?;
     }
     // The loader finds a tool's libraries through /proc/self/exe.
     fs::create_dir(mount_point.join("proc"))?;

@@ -118,8 +118,7 @@ impl Driver {
 
     /// A tool's output as text, with the server's folders as placeholders.
     pub fn redact(&self, output: Vec<u8>, scratch: &Path) -> String {
-        let mut text = String::from_utf8(output)
-            .unwrap_or_else(|invalid| String::from_utf8_lossy(invalid.as_bytes()).into_owned());
+        let mut text = String::from_utf8_lossy_owned(output);
         let scratch = (SCRATCH, scratch.to_string_lossy().into_owned());
         for (placeholder, folder) in self.folders.iter().chain([&scratch]) {
             if memmem::find(text.as_bytes(), folder.as_bytes()).is_some() {

@@ -1,12 +1,12 @@
 //! An LLVM that stays where its owner builds it. The toolchain's `llvm/` holds links into it.
 
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
+use walkdir::os::unix::MetadataExt;
 
 /// Holds links to the shared libraries that the tools need.
 pub const LIBRARIES: &str = "llvm/lib";

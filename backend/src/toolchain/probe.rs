@@ -99,7 +99,7 @@ pub async fn architectures(
     );
     command.extend([triple, "-nogpulib", "--print-supported-cpus"].map(String::from));
     let outcome = sandbox.run(driver.job(command, Vec::new())).await?;
-    let printed = String::from_utf8_lossy(&[outcome.stdout, outcome.stderr].concat()).into_owned();
+    let printed = String::from_utf8_lossy_owned([outcome.stdout, outcome.stderr].concat());
     let listed = printed.lines().filter_map(|line| line.strip_prefix('\t'));
     // Aliases such as `fiji` name processors that are listed anyway.
     let listed = listed.filter(|name| name.starts_with("sm_") || name.starts_with("gfx"));

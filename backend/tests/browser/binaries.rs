@@ -46,7 +46,7 @@ fn nothing_of_a_file_is_sent_but_an_entry_that_the_user_uploads() {
     let wiretap = Wiretap::before(page.url());
     Browser::open(&page, &wiretap.url);
     page.settle();
-    let sent = || String::from_utf8_lossy(&wiretap.take()).into_owned();
+    let sent = || String::from_utf8_lossy_owned(wiretap.take());
     assert!(!sent().contains("GET /reader"));
 
     choose_file(&page, &shop.path("nvidia.o"));

@@ -145,7 +145,7 @@ fn complex_numbers_work_in_a_kernel_but_cannot_be_streamed() {
             assert_eq!(function.attribute_words(), "__host__ __device__ (implicit)");
             let why = "derived: forced by clang's wrapper cuda_wrappers/complex:";
             assert!(function.reason.words().starts_with(why), "{function:?}");
-            assert!(matches!(function.on_device, Emission::Yes(_)));
+            std::assert_matches!(function.on_device, Emission::Yes(_));
             assert_eq!(function.on_host, Emission::No);
         }
     }

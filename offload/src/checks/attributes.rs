@@ -16,7 +16,7 @@ pub const SPELLINGS: [&str; 2] = [DENORMAL, FPENV];
 /// The number and the attributes of a group's line.
 pub fn group(line: &str) -> Option<(u32, &str)> {
     let (number, rest) = split_number(line.strip_prefix("attributes #")?)?;
-    Some((number, rest.strip_prefix(" = { ")?.strip_suffix(" }")?))
+    Some((number, rest.strip_circumfix(" = { ", " }")?))
 }
 
 pub fn reference(group: u32, is_captured: bool) -> String {

@@ -87,7 +87,7 @@ fn settings(line: &str) -> Vec<(Range<usize>, Setting)> {
             }
             (flag, range.end) = (meant(&value), value.end);
         }
-        let setting = setting(flag.strip_prefix("-Xclang=").unwrap_or(&flag));
+        let setting = setting(flag.trim_prefix("-Xclang="));
         found.extend(setting.map(|setting| (range, setting)));
     }
     found

@@ -62,7 +62,7 @@ impl Definitions {
         let numbered = || {
             let stem = symbol.trim_end_matches(|c: char| c.is_ascii_digit());
             // For NVPTX it leaves the dot out.
-            self.0.get(stem.strip_suffix('.').unwrap_or(stem))
+            self.0.get(stem.trim_suffix('.'))
         };
         let found = self.0.get(symbol).or_else(numbered);
         found.filter(|it| is_local(&it.linkage))

@@ -56,7 +56,9 @@ impl Aligner {
         let (olds, news) = (window(&pair.old), window(&pair.new));
         let is_last = olds == pair.old && news == pair.new;
         let mut capture = Capture::new();
-        let Ok(()) = myers::diff(&mut capture, old, olds.clone(), new, news.clone());
+        // `myers::diff` would settle for a longer diff.
+        let Ok(()) =
+            myers::diff_deadline_raw(&mut capture, old, olds.clone(), new, news.clone(), None);
         // Near its end, a window matches lines whose real partners lie beyond it.
         let trusted = olds.start + news.start + (olds.len() + news.len()) / 2;
         for operation in capture.into_ops() {

@@ -16,7 +16,7 @@ impl<'a> AttributeGroups<'a> {
     pub fn new(module: &'a str) -> Self {
         let groups = module.lines().filter_map(|line| {
             let (number, rest) = split_number(line.strip_prefix("attributes #")?)?;
-            Some((number, rest.strip_prefix(" = { ")?.strip_suffix(" }")?))
+            Some((number, rest.strip_circumfix(" = { ", " }")?))
         });
         Self {
             by_number: groups.collect(),

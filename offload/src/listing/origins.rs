@@ -64,7 +64,7 @@ impl<'a> GcnFunction<'a> {
         let mut functions = HashMap::new();
         let mut lines = gcn.lines();
         while let Some(symbol) = lines.find_map(|line| {
-            let symbol = line.strip_prefix("\t.type\t")?.strip_suffix(",@function")?;
+            let symbol = line.strip_circumfix("\t.type\t", ",@function")?;
             Some(symbol.trim_matches('"'))
         }) {
             let body = lines

@@ -45,7 +45,7 @@ struct Fields<'a>(Vec<(&'a str, &'a str)>);
 impl<'a> Fields<'a> {
     /// An argument's keys are indented further than `margin`, and so never match.
     fn new(text: &'a str, margin: &str) -> Self {
-        let lines = text.lines().map(|it| it.strip_prefix(margin).unwrap_or(it));
+        let lines = text.lines().map(|it| it.trim_prefix(margin));
         Self(lines.filter_map(|line| line.split_once(':')).collect())
     }
 

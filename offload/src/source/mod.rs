@@ -37,7 +37,7 @@ pub fn includes(text: &str) -> impl Iterator<Item = Include<'_>> {
 
 /// Its lines without their endings, highlighted as a listing's are.
 pub fn lines(text: &str) -> Vec<Line> {
-    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    let text = text.trim_prefix('\u{feff}');
     let mut spans = lexer::tokens(text)
         .filter_map(|(kind, range)| Some((colour(kind, &text[range.clone()])?, range)))
         .peekable();

@@ -224,9 +224,7 @@ fn as_one_file(stderr: &str, header: &Header, main_file: &str) -> Option<String>
     let mut lines = stderr.split_inclusive('\n').peekable();
     let mut rewritten = String::with_capacity(stderr.len());
     while let Some(line) = lines.next() {
-        let next = lines
-            .peek()
-            .map_or("", |next| next.strip_prefix(INCLUDED).unwrap_or(next));
+        let next = lines.peek().map_or("", |next| next.trim_prefix(INCLUDED));
         if line != import
             || !(next.starts_with(&preamble)
                 || next.starts_with("<built-in>:")

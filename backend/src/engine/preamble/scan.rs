@@ -15,7 +15,7 @@ pub struct Preamble {
 pub fn preamble(source: &str, user_files: &[&str]) -> Preamble {
     let mut found = Preamble::default();
     let (mut text, mut text_bytes) = (String::new(), 0);
-    let mut rest = source.strip_prefix('\u{feff}').unwrap_or(source);
+    let mut rest = source.trim_prefix('\u{feff}');
     let (mut depth, mut has_new_include) = (0_usize, false);
     while let Some((line, code)) = logical_line(rest) {
         rest = &rest[line.len()..];
@@ -59,7 +59,7 @@ pub fn preamble(source: &str, user_files: &[&str]) -> Preamble {
 }
 
 fn names_a_library_header(operand: &str, user_files: &[&str]) -> bool {
-    let name = |open, close| operand.strip_prefix(open)?.strip_suffix(close);
+    let name = |open, close| operand.strip_circumfix(open, close);
     let is_users = |name: &str| {
         name.starts_with(['.', '/'])
             || user_files

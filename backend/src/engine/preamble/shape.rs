@@ -128,7 +128,7 @@ fn declarations_and_data<'a>(
                 .and_then(|name| name.split('.').nth(1));
             let is_users =
                 owner.is_some_and(|owner| users_words.contains(global_identifier(owner)));
-            names.extend((!name.starts_with("llvm.")).then_some(Some(name).filter(|_| !is_users)));
+            names.extend((!name.starts_with("llvm.")).then_some((!is_users).then_some(name)));
         } else if emitted_words.contains(name) {
             names.push(Some(name).filter(|name| !users_words.contains(last_identifier(name))));
         }
@@ -191,7 +191,7 @@ fn last_identifier(symbol: &str) -> &str {
         .rev()
         .take(8);
     starts
-        .flat_map(|name| [name, name.strip_suffix('E').unwrap_or(name)])
+        .flat_map(|name| [name, name.trim_suffix('E')])
         .find(|name| !name.is_empty() && ends_with_its_length(name))
         .unwrap_or(symbol)
 }

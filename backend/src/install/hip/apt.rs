@@ -178,7 +178,7 @@ fn run(command: &mut Command) -> Result<String> {
         "apt-get failed: {}",
         error.unwrap_or(stderr.trim())
     );
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    Ok(String::from_utf8_lossy_owned(output.stdout))
 }
 
 #[cfg(test)]

@@ -53,7 +53,7 @@ pub fn stubs(table: &str) -> Headers {
 }
 
 fn section(line: &str) -> Option<&str> {
-    line.strip_prefix('[')?.strip_suffix(']')
+    line.strip_circumfix('[', ']')
 }
 
 #[cfg(test)]

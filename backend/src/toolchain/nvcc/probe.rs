@@ -96,5 +96,5 @@ async fn ask(driver: &Driver, sandbox: &Sandbox, option: &str) -> Result<String>
         "`nvcc {option}` failed: {}",
         driver.redact(outcome.stderr, &outcome.scratch)
     );
-    Ok(String::from_utf8_lossy(&outcome.stdout).into_owned())
+    Ok(String::from_utf8_lossy_owned(outcome.stdout))
 }

@@ -131,7 +131,7 @@ impl User {
 }
 
 fn transcript(output: &Output) -> String {
-    String::from_utf8_lossy(&[&output.stdout[..], &output.stderr].concat()).into_owned()
+    String::from_utf8_lossy_owned([&output.stdout[..], &output.stderr].concat())
 }
 
 /// Returns all that the command printed.

@@ -54,14 +54,14 @@ fn the_build_names_what_it_lacks_and_then_gives_a_binary_that_serves() {
             "rustup target add wasm32-unknown-unknown",
             "node is not on PATH",
             "npm is not on PATH",
-            "Install Node.js 18",
+            "Install Node.js 26",
         ],
     );
-    stand_in(&tools.join("node"), "v16.20.2");
-    stand_in(&tools.join("npm"), "6.14.18");
+    stand_in(&tools.join("node"), "v24.9.0");
+    stand_in(&tools.join("npm"), "10.9.2");
     says(
         &refusal(std::slice::from_ref(&tools)),
-        &["node is v16.20.2", "npm is 6.14.18"],
+        &["node is v24.9.0", "npm is 10.9.2"],
     );
 
     succeeds(&mut installer.command(&[node(&user), "/usr/bin".into()]));

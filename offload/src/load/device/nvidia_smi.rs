@@ -5,7 +5,7 @@
 pub(super) fn driver(text: &str) -> Option<u32> {
     let labelled = text.match_indices("driver").find_map(|(at, label)| {
         let rest = text[at + label.len()..].trim_start_matches(' ');
-        let rest = rest.strip_prefix("version").unwrap_or(rest);
+        let rest = rest.trim_prefix("version");
         branch(rest.trim_start_matches([' ', '\t', ':', 'r']))
     });
     labelled.or_else(|| {

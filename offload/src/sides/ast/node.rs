@@ -199,6 +199,6 @@ impl<'a> Head<'a> {
 pub fn split_type(text: &str) -> (&str, &str) {
     let (types, rest) = text
         .split_once("' ")
-        .unwrap_or((text.strip_suffix('\'').unwrap_or(text), ""));
+        .unwrap_or((text.trim_suffix('\''), ""));
     (types.rsplit("':'").next().unwrap_or(types), rest)
 }
