@@ -24,9 +24,9 @@ pub struct EngineOptions {
     /// The memory that all running commands may use together [default: half of the machine's]
     #[arg(long, value_name = "MIB", value_parser = value_parser!(u64).range(64..=1 << 30))]
     total_memory: Option<u64>,
-    /// How many requests a server holds at once; it refuses further ones [default: 256 a core]
-    #[arg(long, value_name = "COUNT", value_parser = value_parser!(u32).range(8..=16384))]
-    queue: Option<u32>,
+    /// Only `serve` has a flag for it.
+    #[arg(skip)]
+    pub queue: Option<u32>,
     /// Always run the plain driver, never on precompiled headers
     #[arg(long)]
     plain: bool,

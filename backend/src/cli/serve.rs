@@ -37,14 +37,18 @@ pub struct Args {
     pub log: LogOptions,
     #[command(flatten)]
     options: EngineOptions,
+    /// How many requests the server holds at once; it refuses further ones [default: 256 a core]
+    #[arg(long, value_name = "COUNT", value_parser = clap::value_parser!(u32).range(8..=16384))]
+    queue: Option<u32>,
 }
 
-pub fn run(args: Args, cache: &Path) -> Result<ExitCode> {
+pub fn run(mut args: Args, cache: &Path) -> Result<ExitCode> {
     return_freed_memory();
     let hosting = args.hosting.hosting(&args.listen)?;
     let shelf = Shelf::new(args.lessons, true);
     shelf.proofread()?;
     let store = args.store.store()?;
+    args.options.queue = args.queue;
     let engine = args.options.engine(cache, Lifetime::Server)?;
     let runtime = tokio::runtime::Runtime::new()?;
     let end = runtime.block_on(async {
