@@ -24,3 +24,18 @@ pub async fn migrate(connection: &mut AnyConnection, begin_alone: &'static str) 
     migrator.run_direct(None, &mut *transaction, false).await?;
     Ok(transaction.commit().await?)
 }
+
+#[cfg(test)]
+mod tests {
+    use sha2::{Digest, Sha384};
+
+    /// As `_sqlx_migrations` of existing databases has them. With another, none of those opens.
+    #[test]
+    fn released_migrations_keep_their_checksums() {
+        let released = ["2a5950020bdd2552cb814e01", "1d7b664c293bfa74f75446c2"];
+        for ((name, sql), start) in super::MIGRATIONS.into_iter().zip(released) {
+            let checksum = data_encoding::HEXLOWER.encode(&Sha384::digest(sql));
+            assert_eq!(&checksum[..start.len()], start, "{name}");
+        }
+    }
+}
