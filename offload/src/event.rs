@@ -31,7 +31,7 @@ pub enum Event {
         detail: Arc<Detail>,
     },
     Built(Arc<Built>),
-    /// A failure of the server, not of the source.
+    /// A failure of the server, or results that are more than it can hold.
     Failed {
         detail: String,
     },

@@ -1,20 +1,28 @@
 //! Bounds the requests that are in the server at once, and each client's share of them.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use super::client::Client;
-use super::{Busy, Engine, lock};
+use super::{Busy, Engine, Refusal, lock};
 
 /// A page has a request for each column with its own flags, toolchain or pin.
 const MOST_OF_A_CLIENT: usize = 32;
 /// What admitted requests may have sent, together.
 const MOST_BYTES: usize = 512 << 20;
+/// Smaller results are bounded by their number, so that large ones cannot crowd them out.
+const SMALL_RESULTS: usize = 1 << 20;
 const LONGEST_RETRY: Duration = Duration::from_secs(30);
+
+tokio::task_local! {
+    static CURRENT: Option<Arc<Ticket>>;
+}
 
 pub struct Admission {
     pub most: usize,
+    /// What the results of admitted requests may come to, together.
+    most_result_bytes: usize,
     held: Mutex<Held>,
 }
 
@@ -28,6 +36,7 @@ struct Request {
     client: Client,
     is_known: bool,
     bytes: usize,
+    result_bytes: usize,
 }
 
 /// A request's place in the server, until it is dropped.
@@ -35,6 +44,7 @@ pub struct Ticket {
     engine: Arc<Engine>,
     client: Client,
     id: u64,
+    refusal: OnceLock<Refusal>,
 }
 
 /// Why there is no room.
@@ -45,10 +55,19 @@ enum Full {
     Server,
 }
 
+/// Why a request's results cannot be held.
+#[derive(Debug, PartialEq)]
+enum Excess {
+    /// Not even on an idle server.
+    Alone,
+    With(Full),
+}
+
 impl Admission {
-    pub fn new(most: usize) -> Self {
+    pub fn new(most: usize, most_result_bytes: usize) -> Self {
         Self {
             most,
+            most_result_bytes,
             held: Mutex::default(),
         }
     }
@@ -73,6 +92,7 @@ impl Admission {
             client,
             is_known,
             bytes: 0,
+            result_bytes: 0,
         };
         held.requests.insert(held.next_id, request);
         Ok(held.next_id)
@@ -86,6 +106,30 @@ impl Admission {
         }
         held.requests.entry(id).and_modify(|it| it.bytes = bytes);
         Ok(())
+    }
+
+    fn most_result_bytes_of_one(&self) -> usize {
+        self.most_result_bytes / 8 * 7
+    }
+
+    fn hold(&self, id: u64, client: Client, more: usize) -> Result<(), Excess> {
+        let held = &mut *lock(&self.held);
+        let own = held.requests.get_mut(&id).map_or(0, |request| {
+            request.result_bytes += more;
+            request.result_bytes
+        });
+        let room = match own {
+            ..=SMALL_RESULTS => Ok(()),
+            _ if own >= self.most_result_bytes_of_one() => Err(Excess::Alone),
+            _ => (held.has_room(client, self.most_result_bytes, |it| it.result_bytes))
+                .map_err(Excess::With),
+        };
+        // What is refused is dropped, and must not be held against the next request.
+        room.inspect_err(|_| {
+            held.requests
+                .entry(id)
+                .and_modify(|it| it.result_bytes -= more);
+        })
     }
 }
 
@@ -118,6 +162,7 @@ impl Engine {
             id: admitted.map_err(|full| self.busy(full))?,
             engine: self.clone(),
             client,
+            refusal: OnceLock::new(),
         })
     }
 
@@ -136,10 +181,34 @@ impl Engine {
 }
 
 impl Ticket {
+    /// Whatever `work` asks of the engine is this request's, and its client's.
+    pub fn covers<F: Future>(self: &Arc<Self>, work: F) -> impl Future<Output = F::Output> {
+        self.client.asks(CURRENT.scope(Some(self.clone()), work))
+    }
+
     /// The request's body has come to `bytes`.
-    pub fn receive(&self, bytes: usize) -> Result<(), Busy> {
+    pub fn receive(&self, bytes: usize) -> Result<(), Refusal> {
         let received = (self.engine.admission).receive(self.id, self.client, bytes);
-        received.map_err(|full| self.engine.busy(full))
+        received.map_err(|full| self.engine.busy(full).into())
+    }
+
+    fn hold(&self, more: usize) -> Result<(), Refusal> {
+        let admission = &self.engine.admission;
+        admission
+            .hold(self.id, self.client, more)
+            .map_err(|excess| {
+                let refusal = match excess {
+                    Excess::Alone => Refusal::TooLarge {
+                        what: "the size in MiB of the results, over all architectures and views,",
+                        most: admission.most_result_bytes_of_one() >> 20,
+                    },
+                    Excess::With(full) => Refusal::Busy(Busy {
+                        cause: "the server holds too many large results just now".into(),
+                        ..self.engine.busy(full)
+                    }),
+                };
+                self.refusal.get_or_init(|| refusal).clone()
+            })
     }
 }
 
@@ -147,6 +216,26 @@ impl Drop for Ticket {
     fn drop(&mut self) {
         lock(&self.engine.admission.held).requests.remove(&self.id);
     }
+}
+
+/// `None` on the command line, and for the server's own work.
+fn current() -> Option<Arc<Ticket>> {
+    CURRENT.try_get().ok().flatten()
+}
+
+/// Keeps `work` the current client's and request's, also in a task of its own.
+pub(super) fn for_this_request<F: Future>(work: F) -> impl Future<Output = F::Output> {
+    Client::current().asks(CURRENT.scope(current(), work))
+}
+
+/// The current request's results have grown by `bytes`. Not for work that requests share.
+pub(super) fn hold(bytes: usize) -> Result<(), Refusal> {
+    current().map_or(Ok(()), |ticket| ticket.hold(bytes))
+}
+
+/// Why the current request's results could not be held.
+pub(super) fn refusal() -> Option<Refusal> {
+    current()?.refusal.get().cloned()
 }
 
 #[cfg(test)]
@@ -169,7 +258,7 @@ mod tests {
 
     #[test]
     fn each_flood_leaves_room_for_others() {
-        let admission = Admission::new(512);
+        let admission = Admission::new(512, 800 << 20);
         assert_eq!(
             fill(&admission, false, |_| client(1, 0)),
             (32, Full::Client)
@@ -194,12 +283,26 @@ mod tests {
 
     #[test]
     fn bodies_are_bounded_together() {
-        let admission = Admission::new(512);
+        let admission = Admission::new(512, 800 << 20);
         let send = |client, bytes| admission.receive(admission.admit(client, true)?, client, bytes);
         let taken = (0..).take_while(|name| send(client(1, *name), 64 << 20).is_ok());
         assert_eq!(taken.count(), 7);
         assert_eq!(send(client(1, 99), 4096), Ok(()));
         assert_eq!(send(client(2, 0), 64 << 20), Ok(()));
         assert_eq!(send(client(3, 0), 1 << 20), Err(Full::Server));
+    }
+
+    #[test]
+    fn large_results_are_bounded_together_and_leave_room_for_small_ones() {
+        let admission = Admission::new(512, 800 << 20);
+        let answer = |client, mib: usize| {
+            admission.hold(admission.admit(client, true).unwrap(), client, mib << 20)
+        };
+        assert_eq!(answer(client(1, 0), 700), Err(Excess::Alone));
+        assert_eq!(answer(client(1, 0), 699), Ok(()));
+        assert_eq!(answer(client(1, 1), 2), Err(Excess::With(Full::Address)));
+        assert_eq!(answer(client(2, 0), 88), Ok(()));
+        assert_eq!(answer(client(3, 0), 13), Err(Excess::With(Full::Server)));
+        assert_eq!(answer(client(1, 2), 1), Ok(()));
     }
 }

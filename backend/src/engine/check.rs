@@ -17,7 +17,7 @@ use crate::sandbox::File;
 use crate::toolchain::library::Library;
 use crate::toolchain::{Driver, probe};
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum Refusal {
     #[error("{what} is over the limit of {most}")]
     TooLarge { what: &'static str, most: usize },

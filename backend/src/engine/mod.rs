@@ -24,7 +24,7 @@ mod views;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow};
 use futures_util::future::{BoxFuture, FutureExt, try_join_all};
 use futures_util::{Stream, StreamExt, stream};
 use offload::event::Event;
@@ -56,6 +56,9 @@ use self::unit::{Output, Unit};
 use self::views::{Column, VendorBuild};
 use crate::sandbox::{Confinement, Sandbox};
 use crate::toolchain::Product;
+
+/// Results may take this part of what tools may. Reading and sending them makes copies.
+const RESULTS_SHARE: u64 = 4;
 
 pub struct Settings {
     /// Holds the toolchains.
@@ -124,7 +127,10 @@ impl Engine {
             probes: Store::open(&settings.cache.join("probed"), 16 << 20)?,
             fast_path,
             lifetime: settings.lifetime,
-            admission: Admission::new(settings.queue),
+            admission: Admission::new(
+                settings.queue,
+                (settings.total_memory / RESULTS_SHARE) as usize,
+            ),
             total_memory: settings.total_memory,
             paths: Arc::new(Counts::new(["preamble", "plain"])),
         }))
@@ -195,12 +201,15 @@ impl Engine {
     ) -> impl Stream<Item = Event> + use<> {
         let (sender, mut receiver) = mpsc::unbounded_channel();
         let (this, mut task) = (self.clone(), JoinSet::new());
-        task.spawn(Client::current().asks(async move {
+        task.spawn(admission::for_this_request(async move {
             let send = |event| drop(sender.send(event));
             let work =
                 std::panic::AssertUnwindSafe(this.send_pieces(Arc::new(plan), expect_edits, &send));
             send(match work.catch_unwind().await {
                 Ok(Ok(())) => Event::Done {},
+                Ok(Err(cause)) if cause.is::<Refusal>() => Event::Failed {
+                    detail: cause.to_string(),
+                },
                 Ok(Err(cause)) => Event::Failed {
                     detail: publish(&cause),
                 },
@@ -277,7 +286,9 @@ impl Engine {
             .filter_map(|vendor| VendorBuild::new(&columns, vendor))
         {
             pieces.push(Box::pin(async move {
-                send(Event::Built(build.built().await?));
+                let built = build.built().await?;
+                admission::hold(views::weigh_built(&built))?;
+                send(Event::Built(built));
                 Ok(())
             }));
         }
@@ -311,11 +322,11 @@ impl Engine {
     }
 }
 
-/// The whole report, or the server's failure.
+/// The whole report, or the server's failure, or the [`Refusal`] of results that are too large.
 pub async fn collect(events: impl Stream<Item = Event>) -> Result<Report> {
     let events: Vec<_> = events.collect().await;
     if let Some(Event::Failed { detail }) = events.last() {
-        bail!("{detail}");
+        return Err(admission::refusal().map_or_else(|| anyhow!("{detail}"), Into::into));
     }
     Ok(events.into_iter().collect())
 }

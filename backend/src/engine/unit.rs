@@ -142,6 +142,14 @@ impl Output {
         }
     }
 
+    pub fn bytes(&self) -> usize {
+        let files: usize = self.files.iter().map(|file| file.bytes.len()).sum();
+        self.stdout.len()
+            + self.stderr.len()
+            + files
+            + self.linked_ir.as_ref().map_or(0, String::len)
+    }
+
     pub fn ok(&self) -> bool {
         self.end == End::Exit(0)
     }
@@ -217,12 +225,7 @@ impl Output {
 
 impl Weigh for Output {
     fn weigh(&self) -> Option<usize> {
-        let files: usize = self.files.iter().map(|file| file.bytes.len()).sum();
-        let bytes = self.stdout.len()
-            + self.stderr.len()
-            + files
-            + self.linked_ir.as_ref().map_or(0, String::len);
-        is_repeatable(self.limit(), self.crash().as_ref()).then_some(bytes)
+        is_repeatable(self.limit(), self.crash().as_ref()).then(|| self.bytes())
     }
 }
 

@@ -1,6 +1,6 @@
 //! Admits a request to the engine's queue or refuses it, and tells the engine whose it is.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use axum::Extension;
 use axum::body::{Body, HttpBody};
@@ -30,22 +30,18 @@ pub async fn admit(
     }
     let ticket = Arc::new(engine.admit(client).map_err(Refusal::from)?);
 
-    let refusal = Arc::new(OnceLock::new());
-    let (counted, refused, mut bytes) = (ticket.clone(), refusal.clone(), 0);
+    let (counted, mut bytes) = (ticket.clone(), 0);
     let request = request.map(|body| {
         Body::from_stream(body.into_data_stream().map(move |chunk| {
             bytes += chunk.as_ref().map_or(0, |chunk| chunk.len());
             // Past the largest limit, nothing more is kept.
             match counted.receive(bytes.min(limits::ENTRY_BYTES)) {
                 Ok(()) => chunk,
-                Err(busy) => Err(axum::Error::new(refused.get_or_init(|| busy).clone())),
+                Err(refusal) => Err(axum::Error::new(refusal)),
             }
         }))
     });
-    let mut response = client.asks(next.run(request)).await;
-    if let Some(busy) = refusal.get() {
-        return Err(Refusal::from(busy.clone()).into());
-    }
+    let mut response = ticket.covers(next.run(request)).await;
     if let Some(length) = response.body().size_hint().exact() {
         if length <= SMALL_ANSWER {
             return Ok(response);

@@ -60,6 +60,7 @@ pub async fn read_body(body: Body, most: usize) -> Result<Vec<u8>, Problem> {
     {
         let chunk = chunk.map_err(|cause| match anyhow::Error::new(cause).root_cause() {
             cause if cause.is::<TooSlow>() => TooSlow.into(),
+            cause if let Some(refusal) = cause.downcast_ref::<Refusal>() => refusal.clone().into(),
             cause => Problem::Unreadable(cause.to_string()),
         })?;
         sent += chunk.len();

@@ -174,19 +174,7 @@ fn the_demangler_is_counted_among_a_clients_tools() {
 #[test]
 fn a_large_answer_keeps_its_place_in_the_queue_until_it_is_read() {
     let server = server(&[]);
-    let mut request = bare(format!("char text[] = \"{}\";", "x".repeat(2_000_000)));
-    request["archs"] = json!(["sm_70", "sm_75", "sm_80", "sm_86", "sm_89", "sm_90"]);
-    request["views"] = json!(["preprocessed"]);
-    let (address, body) = (&server.url["http://".len()..], request.to_string());
-    let mut connection = TcpStream::connect(address).unwrap();
-    let head = format!("POST /api/v1/compile HTTP/1.1\r\nhost: {address}\r\nconnection: close");
-    write!(
-        connection,
-        "{head}\r\ncontent-length: {}\r\n\r\n{body}",
-        body.len()
-    )
-    .unwrap();
-    connection.read_exact(&mut [0]).unwrap();
+    let mut connection = ask_without_reading(&server, &wordy(6));
     assert_eq!(metric(&server, "queue_requests "), 1.0);
 
     let mut rest = String::new();
@@ -198,6 +186,70 @@ fn a_large_answer_keeps_its_place_in_the_queue_until_it_is_read() {
     );
     eventually("an empty queue", || {
         (metric(&server, "queue_requests ") == 0.0).then_some(())
+    });
+}
+
+/// Its PTX, which is not asked for but is held, has 10 MB for each architecture.
+fn wordy(archs: usize) -> Value {
+    let mut request = bare(format!(
+        "__attribute__((device)) char text[] = \"{}\";",
+        "x".repeat(2_000_000)
+    ));
+    let all = ["sm_70", "sm_75", "sm_80", "sm_86", "sm_89", "sm_90"];
+    request["archs"] = json!(all[..archs]);
+    request["views"] = json!(["preprocessed"]);
+    request
+}
+
+#[test]
+fn results_that_the_server_cannot_hold_are_refused_with_the_limit() {
+    let server = server(&["--memory-limit", "256", "--total-memory", "256"]);
+    let cause =
+        "the size in MiB of the results, over all architectures and views, is over the limit of 56";
+    let entry = "/api/v1/compile/entry?vendor=nvidia&bundle=0&entry=0";
+    for path in ["/api/v1/compile", "/api/v1/exports/markdown", entry] {
+        let refusal = server.post(path, &wordy(6));
+        assert_eq!(
+            (refusal.status, &refusal.json()["detail"]),
+            (413, &json!(cause))
+        );
+    }
+    let mut stream = Exchange::send(&server.url, &[], &wordy(6));
+    let mut events = std::iter::repeat_with(|| next(&mut stream));
+    let last = events.find(|it| it["failed"].is_object() || it["done"].is_object());
+    assert_eq!(last.unwrap()["failed"]["detail"], cause);
+    assert_eq!(server.compile(wordy(1))["targets"][0]["ok"], true);
+}
+
+/// Returns when the answer has begun.
+fn ask_without_reading(server: &Server, request: &Value) -> TcpStream {
+    let (address, body) = (&server.url["http://".len()..], request.to_string());
+    let mut connection = TcpStream::connect(address).unwrap();
+    let head = format!("POST /api/v1/compile HTTP/1.1\r\nhost: {address}\r\nconnection: close");
+    write!(
+        connection,
+        "{head}\r\ncontent-length: {}\r\n\r\n{body}",
+        body.len()
+    )
+    .unwrap();
+    connection.read_exact(&mut [0]).unwrap();
+    connection
+}
+
+#[test]
+fn unread_results_hold_back_large_ones_only() {
+    let server = server(&["--memory-limit", "256", "--total-memory", "256"]);
+    let unread = ask_without_reading(&server, &wordy(4));
+    let refusal = server.post("/api/v1/compile", &wordy(1));
+    assert_eq!(refusal.status, 429);
+    assert_eq!(
+        refusal.json()["detail"],
+        "the server holds too many large results just now"
+    );
+    assert_answered(&server, "typist", "", 7001);
+    drop(unread);
+    eventually("room for it", || {
+        (server.post("/api/v1/compile", &wordy(1)).status == 200).then_some(())
     });
 }
 

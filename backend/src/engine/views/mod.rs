@@ -20,6 +20,7 @@ use offload::highlight;
 use offload::report::Listing;
 use offload::symbols::Names;
 use offload::target::Vendor;
+pub use weights::weigh_built;
 
 use super::plan::Plan;
 use super::unit::Output;

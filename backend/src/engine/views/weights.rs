@@ -1,17 +1,22 @@
-//! What each piece of a report costs to remember.
+//! What each piece of a report costs to hold and to remember.
 
-use offload::event::{Built, Content};
-use offload::report::{Listing, Run};
+use offload::event::{Built, Content, Detail};
+use offload::report::{Listing, Run, Target};
 
 use super::column::{Answer, Compiled};
-
 use crate::engine::memo::Weigh;
 use crate::engine::unit;
 use crate::toolchain::jobs;
 
-fn weigh_run(run: &Run) -> Option<usize> {
+/// A generous guess at a row of a table: a kernel or a bundle's entry.
+const ROW_BYTES: usize = 1024;
+
+fn is_repeatable(run: &Run) -> bool {
     unit::is_repeatable(run.limit, run.crash.as_ref())
-        .then_some(run.command.len() + 2 * run.stderr.len())
+}
+
+fn weigh_run(run: &Run) -> usize {
+    run.command.len() + 2 * run.stderr.len()
 }
 
 fn weigh_listing(listing: &Listing) -> usize {
@@ -22,20 +27,44 @@ fn weigh_listing(listing: &Listing) -> usize {
     listing.raw.len() + lines.sum::<usize>()
 }
 
-/// A generous guess at a row of a table: a kernel or a bundle's entry.
-const ROW_BYTES: usize = 1024;
+fn runs(target: &Target) -> impl Iterator<Item = &Run> {
+    let steps = target.steps.iter().map(|step| &step.run);
+    steps.chain([&target.run])
+}
+
+pub(super) fn weigh_compiled(Compiled { target, output }: &Compiled) -> usize {
+    runs(target).map(weigh_run).sum::<usize>()
+        + output.bytes()
+        + target.asm.as_ref().map_or(0, weigh_listing)
+        + ROW_BYTES * target.kernels.len()
+}
+
+pub(super) fn weigh_detail(detail: &Detail) -> usize {
+    let content = match &detail.content {
+        Some(
+            Content::Ir(listing)
+            | Content::LinkedIr(listing)
+            | Content::Preprocessed(listing)
+            | Content::Machine(listing),
+        ) => weigh_listing(listing),
+        table => serde_json::to_vec(table).map_or(0, |json| 2 * json.len()),
+    };
+    weigh_run(&detail.step.run) + content
+}
+
+pub fn weigh_built(Built { build, bundles }: &Built) -> usize {
+    let jobs = build.jobs.iter().map(|job| job.command.len());
+    let entries = bundles.iter().flat_map(|bundle| &bundle.entries);
+    let entries = entries.map(|entry| ROW_BYTES + entry.size as usize);
+    weigh_run(&build.run) + jobs.chain(entries).sum::<usize>()
+}
 
 impl Weigh for Compiled {
     fn weigh(&self) -> Option<usize> {
-        let Self { target, output } = self;
-        let steps = target.steps.iter().map(|step| weigh_run(&step.run));
-        Some(
-            weigh_run(&target.run)?
-                + output.weigh()?
-                + steps.sum::<Option<usize>>()?
-                + target.asm.as_ref().map_or(0, weigh_listing)
-                + ROW_BYTES * target.kernels.len(),
-        )
+        self.output.weigh()?;
+        runs(&self.target)
+            .all(is_repeatable)
+            .then(|| weigh_compiled(self))
     }
 }
 
@@ -44,30 +73,13 @@ impl Weigh for Answer {
         let Some(detail) = &self.0 else {
             return Some(0);
         };
-        let content = match &detail.content {
-            Some(
-                Content::Ir(listing)
-                | Content::LinkedIr(listing)
-                | Content::Preprocessed(listing)
-                | Content::Machine(listing),
-            ) => weigh_listing(listing),
-            table => 2 * serde_json::to_vec(table).ok()?.len(),
-        };
-        Some(weigh_run(&detail.step.run)? + content)
+        is_repeatable(&detail.step.run).then(|| weigh_detail(detail))
     }
 }
 
 impl Weigh for Built {
     fn weigh(&self) -> Option<usize> {
-        let jobs: usize = self.build.jobs.iter().map(|job| job.command.len()).sum();
-        let entries = self.bundles.iter().flat_map(|bundle| &bundle.entries);
-        Some(
-            weigh_run(&self.build.run)?
-                + jobs
-                + entries
-                    .map(|entry| ROW_BYTES + entry.size as usize)
-                    .sum::<usize>(),
-        )
+        is_repeatable(&self.build.run).then(|| weigh_built(self))
     }
 }
 
