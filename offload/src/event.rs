@@ -31,11 +31,29 @@ pub enum Event {
         detail: Arc<Detail>,
     },
     Built(Arc<Built>),
-    /// A failure of the server, or results that are more than it can hold.
-    Failed {
-        detail: String,
-    },
+    Failed(Failure),
     Done {},
+}
+
+/// A failure of the server, or results that are more than it can hold.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Failure {
+    pub detail: String,
+    /// The request is past a limit, and asking again will not help.
+    pub refused: bool,
+    /// The server is busy. Ask again after this many seconds.
+    pub retry_after: Option<u32>,
+}
+
+impl Failure {
+    pub fn of(detail: String) -> Self {
+        Self {
+            detail,
+            refused: false,
+            retry_after: None,
+        }
+    }
 }
 
 /// A slower view of one target.
@@ -118,7 +136,7 @@ impl FromIterator<Event> for Report {
                     }
                 }
                 Event::Built(built) => builds.push(Arc::unwrap_or_clone(built)),
-                Event::Failed { .. } | Event::Done {} => {}
+                Event::Failed(_) | Event::Done {} => {}
             }
         }
         report.targets = targets.into_values().collect();

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use offload::event::{Content, Event};
+use offload::event::{Content, Event, Failure};
 use offload::report::{Line, Listing};
 
-use super::http;
+use super::{STREAM, http, pauses};
 use crate::state::Trouble;
 use crate::widgets::Slice;
 
@@ -49,6 +49,14 @@ pub async fn parse(json: &[u8]) -> Result<Event, Trouble> {
     }
     slice.end().await;
     Ok(event)
+}
+
+pub fn trouble(failure: Failure) -> Trouble {
+    match failure.retry_after {
+        Some(seconds) => Trouble::Busy(pauses::begin(STREAM, seconds, &failure.detail)),
+        None if failure.refused => Trouble::Refused(failure.detail),
+        None => Trouble::ServerFailed(failure.detail),
+    }
 }
 
 fn listing_of(event: &mut Event) -> Option<&mut Listing> {

@@ -190,7 +190,7 @@ impl Stream {
                     }
                 }
                 Event::Built(built) => results.write().add_build(sent, &planned, built),
-                Event::Failed { detail } => return Err(Trouble::ServerFailed(detail)),
+                Event::Failed(failure) => return Err(events::trouble(failure)),
                 Event::Done {} => return Ok(()),
             }
         }

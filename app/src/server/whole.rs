@@ -10,13 +10,19 @@ use crate::state::Trouble;
 
 pub async fn report(request: &CompileRequest, abort: &AbortSignal) -> Result<Report, Trouble> {
     let body = stream::encode(request)?.into();
-    let mut lines = http::JsonLines::of(http::send(STREAM, http::JSON, &body, Some(abort)).await?)?;
-    let mut pieces = Vec::new();
-    loop {
-        match events::parse(lines.next().await?).await? {
-            Event::Failed { detail } => return Err(Trouble::ServerFailed(detail)),
-            Event::Done {} => return Ok(pieces.into_iter().collect()),
-            piece => pieces.push(piece),
+    // Sending sits out the pause.
+    'asking: loop {
+        let response = http::send(STREAM, http::JSON, &body, Some(abort)).await?;
+        let (mut lines, mut pieces) = (http::JsonLines::of(response)?, Vec::new());
+        loop {
+            match events::parse(lines.next().await?).await? {
+                Event::Failed(failure) => match events::trouble(failure) {
+                    Trouble::Busy(_) => continue 'asking,
+                    trouble => return Err(trouble),
+                },
+                Event::Done {} => return Ok(pieces.into_iter().collect()),
+                piece => pieces.push(piece),
+            }
         }
     }
 }

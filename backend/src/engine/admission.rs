@@ -1,10 +1,11 @@
 //! Bounds the requests that are in the server at once, and each client's share of them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use super::client::Client;
+use super::memo::Key;
 use super::{Busy, Engine, Refusal, lock};
 
 /// A page has a request for each column with its own flags, toolchain or pin.
@@ -44,6 +45,8 @@ pub struct Ticket {
     engine: Arc<Engine>,
     client: Client,
     id: u64,
+    /// Those that have been counted, since a request may ask for one twice.
+    results: Mutex<HashSet<Key>>,
     refusal: OnceLock<Refusal>,
 }
 
@@ -112,14 +115,16 @@ impl Admission {
         self.most_result_bytes / 8 * 7
     }
 
-    fn hold(&self, id: u64, client: Client, more: usize) -> Result<(), Excess> {
+    /// The request's results now come to `resize` of what they did.
+    fn hold(&self, id: u64, client: Client, resize: impl Fn(usize) -> usize) -> Result<(), Excess> {
         let held = &mut *lock(&self.held);
-        let own = held.requests.get_mut(&id).map_or(0, |request| {
-            request.result_bytes += more;
-            request.result_bytes
-        });
+        let before = held.requests.get(&id).map_or(0, |it| it.result_bytes);
+        let own = resize(before);
+        held.requests
+            .entry(id)
+            .and_modify(|it| it.result_bytes = own);
         let room = match own {
-            ..=SMALL_RESULTS => Ok(()),
+            _ if own <= before.max(SMALL_RESULTS) => Ok(()),
             _ if own >= self.most_result_bytes_of_one() => Err(Excess::Alone),
             _ => (held.has_room(client, self.most_result_bytes, |it| it.result_bytes))
                 .map_err(Excess::With),
@@ -128,7 +133,7 @@ impl Admission {
         room.inspect_err(|_| {
             held.requests
                 .entry(id)
-                .and_modify(|it| it.result_bytes -= more);
+                .and_modify(|it| it.result_bytes = before);
         })
     }
 }
@@ -162,6 +167,7 @@ impl Engine {
             id: admitted.map_err(|full| self.busy(full))?,
             engine: self.clone(),
             client,
+            results: Mutex::default(),
             refusal: OnceLock::new(),
         })
     }
@@ -192,10 +198,17 @@ impl Ticket {
         received.map_err(|full| self.engine.busy(full).into())
     }
 
-    fn hold(&self, more: usize) -> Result<(), Refusal> {
+    /// Its answer is made, of `bytes`, and all else is dropped. Only others' results can be in its
+    /// way, so that a stored link opens however little memory the server has.
+    pub fn answer(&self, bytes: usize) -> Result<(), Refusal> {
+        let most = self.engine.admission.most_result_bytes_of_one();
+        self.hold(|_| bytes.min(most - 1))
+    }
+
+    fn hold(&self, resize: impl Fn(usize) -> usize) -> Result<(), Refusal> {
         let admission = &self.engine.admission;
         admission
-            .hold(self.id, self.client, more)
+            .hold(self.id, self.client, resize)
             .map_err(|excess| {
                 let refusal = match excess {
                     Excess::Alone => Refusal::TooLarge {
@@ -228,9 +241,15 @@ pub(super) fn for_this_request<F: Future>(work: F) -> impl Future<Output = F::Ou
     Client::current().asks(CURRENT.scope(current(), work))
 }
 
-/// The current request's results have grown by `bytes`. Not for work that requests share.
-pub(super) fn hold(bytes: usize) -> Result<(), Refusal> {
-    current().map_or(Ok(()), |ticket| ticket.hold(bytes))
+/// Any request that waits for `work` may be the one to carry it on, so none is held to account.
+pub(super) fn for_all_requests<F: Future>(work: F) -> impl Future<Output = F::Output> {
+    CURRENT.scope(None, work)
+}
+
+/// The current request holds this result, of `bytes`.
+pub(super) fn hold(result: Key, bytes: usize) -> Result<(), Refusal> {
+    let ticket = current().filter(|ticket| lock(&ticket.results).insert(result));
+    ticket.map_or(Ok(()), |ticket| ticket.hold(|before| before + bytes))
 }
 
 /// Why the current request's results could not be held.
@@ -296,7 +315,9 @@ mod tests {
     fn large_results_are_bounded_together_and_leave_room_for_small_ones() {
         let admission = Admission::new(512, 800 << 20);
         let answer = |client, mib: usize| {
-            admission.hold(admission.admit(client, true).unwrap(), client, mib << 20)
+            admission.hold(admission.admit(client, true).unwrap(), client, |_| {
+                mib << 20
+            })
         };
         assert_eq!(answer(client(1, 0), 700), Err(Excess::Alone));
         assert_eq!(answer(client(1, 0), 699), Ok(()));

@@ -78,7 +78,7 @@ impl Engine {
 }
 
 impl Weigh for Broken {
-    fn weigh(&self) -> Option<usize> {
-        Some(1024)
+    fn weigh(&self) -> usize {
+        1024
     }
 }

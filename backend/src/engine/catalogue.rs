@@ -156,7 +156,7 @@ impl Engine {
 }
 
 impl Weigh for Probed {
-    fn weigh(&self) -> Option<usize> {
-        Some(4096 + 2 * size_of_val(self.archs.as_slice()))
+    fn weigh(&self) -> usize {
+        4096 + 2 * size_of_val(self.archs.as_slice())
     }
 }

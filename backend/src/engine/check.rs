@@ -37,6 +37,13 @@ pub struct Busy {
     pub is_own: bool,
 }
 
+impl Busy {
+    /// As `Retry-After` has it.
+    pub fn seconds(&self) -> u32 {
+        (self.retry_after.as_secs_f64().ceil() as u32).max(1)
+    }
+}
+
 impl From<NameError> for Refusal {
     fn from(cause: NameError) -> Self {
         match cause {

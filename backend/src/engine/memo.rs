@@ -10,7 +10,7 @@ use futures_util::future::{BoxFuture, FutureExt, Shared, WeakShared};
 use serde::{Deserialize, Serialize};
 
 use super::figures::Counts;
-use super::lock;
+use super::{admission, lock};
 
 /// A collision-free digest of a value, since a collision would hand one user another's result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -38,15 +38,21 @@ impl Key {
 }
 
 pub trait Weigh: Any + Send + Sync {
-    /// About how many bytes it holds, or `None` if another run might give something else.
-    fn weigh(&self) -> Option<usize>;
+    /// About how many bytes it holds.
+    fn weigh(&self) -> usize;
+
+    /// False if another run might give something else.
+    fn is_repeatable(&self) -> bool {
+        true
+    }
 }
 
-type Value = Arc<dyn Any + Send + Sync>;
+/// With its weight.
+type Value = (Arc<dyn Any + Send + Sync>, usize);
 type Flight = BoxFuture<'static, Result<Value, Arc<anyhow::Error>>>;
 
 pub struct Memo {
-    done: moka::sync::Cache<Key, (Value, u32)>,
+    done: moka::sync::Cache<Key, Value>,
     /// Weak, so that work stops when the last request for it is dropped.
     in_flight: Mutex<HashMap<Key, WeakShared<Flight>>>,
     pub lookups: Counts<3>,
@@ -57,7 +63,7 @@ impl Memo {
         let done = moka::sync::Cache::builder()
             .max_capacity(bytes)
             .eviction_policy(moka::policy::EvictionPolicy::lru())
-            .weigher(|_, (_, weight): &(Value, u32)| *weight)
+            .weigher(|_, (_, bytes): &Value| u32::try_from(*bytes).unwrap_or(u32::MAX))
             .build();
         Self {
             done,
@@ -67,14 +73,15 @@ impl Memo {
     }
 
     /// The result of `work`, which `key` determines. An error is never remembered.
+    /// The result counts among those that the current request holds.
     pub async fn get<T: Weigh>(
         &self,
         key: impl Hash,
         work: impl Future<Output = Result<T>> + Send + 'static,
     ) -> Result<Arc<T>> {
         let key = Key::of(&(TypeId::of::<T>(), key));
-        let value = match self.done.get(&key) {
-            Some((value, _)) => {
+        let (value, bytes) = match self.done.get(&key) {
+            Some(value) => {
                 self.lookups.add("hit");
                 value
             }
@@ -83,6 +90,7 @@ impl Memo {
                 .await
                 .map_err(|cause| anyhow!("{cause:#}"))?,
         };
+        admission::hold(key, bytes)?;
         value
             .downcast()
             .map_err(|_| anyhow!("a remembered value has another type"))
@@ -115,13 +123,11 @@ impl Memo {
         const OVERHEAD: usize = 512;
         let done = self.done.clone();
         Box::pin(async move {
-            let value = work.await?;
-            let weight = value
-                .weigh()
-                .and_then(|bytes| u32::try_from(bytes + OVERHEAD).ok());
-            let value: Value = Arc::new(value);
-            if let Some(weight) = weight {
-                done.insert(key, (value.clone(), weight));
+            let result = admission::for_all_requests(work).await?;
+            let (bytes, is_repeatable) = (result.weigh() + OVERHEAD, result.is_repeatable());
+            let value: Value = (Arc::new(result), bytes);
+            if is_repeatable && u32::try_from(bytes).is_ok() {
+                done.insert(key, value.clone());
             }
             Ok(value)
         })
@@ -137,8 +143,12 @@ mod tests {
     struct Run(usize, Option<usize>);
 
     impl Weigh for Run {
-        fn weigh(&self) -> Option<usize> {
-            self.1
+        fn weigh(&self) -> usize {
+            self.1.unwrap_or_default()
+        }
+
+        fn is_repeatable(&self) -> bool {
+            self.1.is_some()
         }
     }
 

@@ -27,7 +27,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use anyhow::{Result, anyhow};
 use futures_util::future::{BoxFuture, FutureExt, try_join_all};
 use futures_util::{Stream, StreamExt, stream};
-use offload::event::Event;
+use offload::event::{Event, Failure};
 use offload::examples::WARM;
 
 use offload::report::{CompilePath, Report, Run};
@@ -207,15 +207,10 @@ impl Engine {
                 std::panic::AssertUnwindSafe(this.send_pieces(Arc::new(plan), expect_edits, &send));
             send(match work.catch_unwind().await {
                 Ok(Ok(())) => Event::Done {},
-                Ok(Err(cause)) if cause.is::<Refusal>() => Event::Failed {
-                    detail: cause.to_string(),
-                },
-                Ok(Err(cause)) => Event::Failed {
-                    detail: publish(&cause),
-                },
-                Err(_) => Event::Failed {
-                    detail: "an internal error; the server's log has more".into(),
-                },
+                Ok(Err(cause)) => failure(&cause),
+                Err(_) => Event::Failed(Failure::of(
+                    "an internal error; the server's log has more".into(),
+                )),
             });
         }));
         stream::poll_fn(move |context| {
@@ -286,9 +281,7 @@ impl Engine {
             .filter_map(|vendor| VendorBuild::new(&columns, vendor))
         {
             pieces.push(Box::pin(async move {
-                let built = build.built().await?;
-                admission::hold(views::weigh_built(&built))?;
-                send(Event::Built(built));
+                send(Event::Built(build.built().await?));
                 Ok(())
             }));
         }
@@ -322,10 +315,24 @@ impl Engine {
     }
 }
 
+fn failure(cause: &anyhow::Error) -> Event {
+    Event::Failed(match cause.downcast_ref() {
+        Some(Refusal::Busy(busy)) => Failure {
+            retry_after: Some(busy.seconds()),
+            ..Failure::of(cause.to_string())
+        },
+        Some(_) => Failure {
+            refused: true,
+            ..Failure::of(cause.to_string())
+        },
+        None => Failure::of(publish(cause)),
+    })
+}
+
 /// The whole report, or the server's failure, or the [`Refusal`] of results that are too large.
 pub async fn collect(events: impl Stream<Item = Event>) -> Result<Report> {
     let events: Vec<_> = events.collect().await;
-    if let Some(Event::Failed { detail }) = events.last() {
+    if let Some(Event::Failed(Failure { detail, .. })) = events.last() {
         return Err(admission::refusal().map_or_else(|| anyhow!("{detail}"), Into::into));
     }
     Ok(events.into_iter().collect())

@@ -26,8 +26,8 @@ pub struct Demangled {
 }
 
 impl Weigh for Demangled {
-    fn weigh(&self) -> Option<usize> {
-        Some(self.bytes)
+    fn weigh(&self) -> usize {
+        self.bytes
     }
 }
 

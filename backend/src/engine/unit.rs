@@ -142,14 +142,6 @@ impl Output {
         }
     }
 
-    pub fn bytes(&self) -> usize {
-        let files: usize = self.files.iter().map(|file| file.bytes.len()).sum();
-        self.stdout.len()
-            + self.stderr.len()
-            + files
-            + self.linked_ir.as_ref().map_or(0, String::len)
-    }
-
     pub fn ok(&self) -> bool {
         self.end == End::Exit(0)
     }
@@ -224,8 +216,16 @@ impl Output {
 }
 
 impl Weigh for Output {
-    fn weigh(&self) -> Option<usize> {
-        is_repeatable(self.limit(), self.crash().as_ref()).then(|| self.bytes())
+    fn weigh(&self) -> usize {
+        let files: usize = self.files.iter().map(|file| file.bytes.len()).sum();
+        self.stdout.len()
+            + self.stderr.len()
+            + files
+            + self.linked_ir.as_ref().map_or(0, String::len)
+    }
+
+    fn is_repeatable(&self) -> bool {
+        is_repeatable(self.limit(), self.crash().as_ref())
     }
 }
 

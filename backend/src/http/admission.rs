@@ -12,7 +12,7 @@ use futures_util::StreamExt;
 use offload::limits;
 
 use super::problem::Problem;
-use crate::engine::{Client, Engine, Refusal};
+use crate::engine::{Client, Engine, Refusal, Ticket};
 
 /// What may compile or unpack a link. The page's files, probes and metrics are never refused.
 const QUEUED: [&str; 4] = ["/api/", "/s/", "/z/", "/clientstate/"];
@@ -22,7 +22,7 @@ const SMALL_ANSWER: u64 = 64 << 10;
 pub async fn admit(
     State(engine): State<Arc<Engine>>,
     Extension(client): Extension<Client>,
-    request: Request,
+    mut request: Request,
     next: Next,
 ) -> Result<Response, Problem> {
     if !QUEUED.iter().any(|it| request.uri().path().starts_with(it)) {
@@ -30,6 +30,7 @@ pub async fn admit(
     }
     let ticket = Arc::new(engine.admit(client).map_err(Refusal::from)?);
 
+    request.extensions_mut().insert(ticket.clone());
     let (counted, mut bytes) = (ticket.clone(), 0);
     let request = request.map(|body| {
         Body::from_stream(body.into_data_stream().map(move |chunk| {
@@ -54,4 +55,14 @@ pub async fn admit(
             let _kept_to_the_end = &ticket;
         }))
     }))
+}
+
+/// Counts an answer of any route among the results that are held. Compression would hide its size.
+pub async fn hold_answer(request: Request, next: Next) -> Result<Response, Problem> {
+    let ticket = request.extensions().get::<Arc<Ticket>>().cloned();
+    let response = next.run(request).await;
+    if let Some((ticket, length)) = ticket.zip(response.body().size_hint().exact()) {
+        ticket.answer(length as usize)?;
+    }
+    Ok(response)
 }

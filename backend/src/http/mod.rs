@@ -119,6 +119,7 @@ fn router(engine: Arc<Engine>, store: Store, shelf: Shelf, monitor: &Arc<Monitor
         .route("/{name}", get(assets::named))
         .fallback(async || Problem::NotFound)
         .method_not_allowed_fallback(async || Problem::WrongMethod)
+        .layer(middleware::from_fn(admission::hold_answer))
         .layer(middleware::from_fn(compression::compress))
         .layer(middleware::from_fn_with_state(
             engine.clone(),

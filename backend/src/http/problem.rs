@@ -53,7 +53,7 @@ impl From<QueryRejection> for Problem {
 #[derive(Clone)]
 pub struct Pause {
     pub cause: String,
-    pub seconds: u128,
+    pub seconds: u32,
 }
 
 #[derive(Serialize, utoipa::ToSchema)]
@@ -86,7 +86,7 @@ impl IntoResponse for Problem {
         let pause = match &self {
             Self::Refused(Refusal::Busy(busy)) => Some(Pause {
                 cause: busy.cause.clone(),
-                seconds: busy.retry_after.as_millis().div_ceil(1000).max(1),
+                seconds: busy.seconds(),
             }),
             _ => None,
         };

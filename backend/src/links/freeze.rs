@@ -155,7 +155,7 @@ async fn entry(engine: &Arc<Engine>, frozen: &Frozen) -> Result<Option<Disassemb
         .await
     {
         // As for a host entry, which has no text.
-        Err(cause) if cause.is::<Refusal>() => Ok(None),
+        Err(cause) if matches!(cause.downcast_ref(), Some(Refusal::Invalid(_))) => Ok(None),
         text => text.map(Some),
     }
 }

@@ -13,8 +13,9 @@ const REFUSALS: &str = "window.asked = [];
     window.fetch = (url, init) => {
         const client = init?.headers?.get?.('offload-client');
         asked.push({ url: String(url), client, body: init?.body, at: Date.now() });
-        const { path, status, headers } = window.refused ?? {};
+        const { path, status, headers, failed } = window.refused ?? {};
         if (!String(url).includes(path)) return served(url, init);
+        if (failed) return Promise.resolve(new Response(JSON.stringify({ failed }) + '\\n'));
         if (!status) return Promise.reject(new TypeError('no network'));
         return Promise.resolve(Response.json({ detail: 'too many at once' }, { status, headers }));
     };";
@@ -50,6 +51,22 @@ fn a_pause_is_explained_and_obeyed_and_the_newest_text_follows() {
 
     page.reload();
     assert_ne!(page.eval(names), first_name);
+}
+
+#[test]
+fn a_stream_that_ends_for_want_of_room_is_a_pause_or_a_refusal_and_no_failure() {
+    let page = Page::open_after(REFUSALS);
+    page.close_amd_columns();
+    page.eval("refused = { path: '/stream', failed: { detail: 'no room now', refused: false, retry_after: 1 } }");
+    page.paste_source("__global__ void patient() {}");
+    page.wait_for_text(".notice", "Waiting for the server: no room now.");
+    page.eval("refused = null");
+    page.wait_for_text(".listing", "patient");
+
+    page.eval("refused = { path: '/stream', failed: { detail: 'too large', refused: true } }");
+    page.paste_source("__global__ void huge() {}");
+    page.wait_for_text(".notice", "Not compiled.");
+    assert!(page.text(".notice").contains("too large"));
 }
 
 #[test]

@@ -174,7 +174,8 @@ fn the_demangler_is_counted_among_a_clients_tools() {
 #[test]
 fn a_large_answer_keeps_its_place_in_the_queue_until_it_is_read() {
     let server = server(&[]);
-    let mut connection = ask_without_reading(&server, &wordy(6));
+    let mut connection =
+        ask_without_reading(&server, "POST /api/v1/compile", &wordy(6).to_string());
     assert_eq!(metric(&server, "queue_requests "), 1.0);
 
     let mut rest = String::new();
@@ -201,6 +202,14 @@ fn wordy(archs: usize) -> Value {
     request
 }
 
+fn last_event(server: &Server, request: &Value) -> Value {
+    let mut stream = Exchange::send(&server.url, &[], request);
+    let mut events = std::iter::repeat_with(|| next(&mut stream));
+    events
+        .find(|it| it["failed"].is_object() || it["done"].is_object())
+        .unwrap()
+}
+
 #[test]
 fn results_that_the_server_cannot_hold_are_refused_with_the_limit() {
     let server = server(&["--memory-limit", "256", "--total-memory", "256"]);
@@ -214,18 +223,23 @@ fn results_that_the_server_cannot_hold_are_refused_with_the_limit() {
             (413, &json!(cause))
         );
     }
-    let mut stream = Exchange::send(&server.url, &[], &wordy(6));
-    let mut events = std::iter::repeat_with(|| next(&mut stream));
-    let last = events.find(|it| it["failed"].is_object() || it["done"].is_object());
-    assert_eq!(last.unwrap()["failed"]["detail"], cause);
+    let failed = json!({"detail": cause, "refused": true, "retry_after": null});
+    assert_eq!(last_event(&server, &wordy(6))["failed"], failed);
+
+    // The listings are small, since nothing uses the array.
+    let mut linked = wordy(6);
+    let library = "char ballast[12 << 20] = \"text\";";
+    linked["source"] = json!(kernel(1));
+    linked["files"] = json!([{"name": "lib.c", "source": library, "link": "builtin"}]);
+    assert_eq!(server.post("/api/v1/compile", &linked).status, 413);
     assert_eq!(server.compile(wordy(1))["targets"][0]["ok"], true);
 }
 
 /// Returns when the answer has begun.
-fn ask_without_reading(server: &Server, request: &Value) -> TcpStream {
-    let (address, body) = (&server.url["http://".len()..], request.to_string());
+fn ask_without_reading(server: &Server, route: &str, body: &str) -> TcpStream {
+    let address = &server.url["http://".len()..];
     let mut connection = TcpStream::connect(address).unwrap();
-    let head = format!("POST /api/v1/compile HTTP/1.1\r\nhost: {address}\r\nconnection: close");
+    let head = format!("{route} HTTP/1.1\r\nhost: {address}\r\nconnection: close");
     write!(
         connection,
         "{head}\r\ncontent-length: {}\r\n\r\n{body}",
@@ -237,19 +251,35 @@ fn ask_without_reading(server: &Server, request: &Value) -> TcpStream {
 }
 
 #[test]
-fn unread_results_hold_back_large_ones_only() {
-    let server = server(&["--memory-limit", "256", "--total-memory", "256"]);
-    let unread = ask_without_reading(&server, &wordy(4));
-    let refusal = server.post("/api/v1/compile", &wordy(1));
-    assert_eq!(refusal.status, 429);
-    assert_eq!(
-        refusal.json()["detail"],
-        "the server holds too many large results just now"
-    );
+fn unread_answers_hold_back_large_ones_only() {
+    let data = tempfile::tempdir().unwrap();
+    let folder = data.path().to_str().unwrap();
+    let server = server(&[
+        "--memory-limit",
+        "256",
+        "--total-memory",
+        "256",
+        "--data-dir",
+        folder,
+    ]);
+    let mut large = wordy(1);
+    large["views"] = json!(["asm"]);
+    let link = server.post("/api/v1/links", &large).json();
+    let link = format!("/api/v1/links/{}", link["id"].as_str().unwrap());
+    let unread = [(); 2].map(|()| ask_without_reading(&server, &format!("GET {link}"), ""));
+
+    let cause = "the server holds too many large results just now";
+    for refusal in [server.get(&link), server.post("/api/v1/compile", &large)] {
+        assert_eq!(refusal.json()["detail"], cause);
+        assert!([429, 503].contains(&refusal.status));
+    }
+    let failed = &last_event(&server, &large)["failed"];
+    assert_eq!(failed["detail"], cause);
+    assert!(failed["retry_after"].as_u64() >= Some(1));
     assert_answered(&server, "typist", "", 7001);
     drop(unread);
     eventually("room for it", || {
-        (server.post("/api/v1/compile", &wordy(1)).status == 200).then_some(())
+        (server.get(&link).status == 200).then_some(())
     });
 }
 

@@ -11,12 +11,11 @@ use offload::target::{HOST, Vendor};
 use offload::{flags, listing};
 
 use super::off_thread;
-use super::weights::{weigh_compiled, weigh_detail};
 use crate::engine::lanes::Lane;
 use crate::engine::memo::Key;
 use crate::engine::plan::{Passes, Plan};
 use crate::engine::unit::{self, Output, Unit};
-use crate::engine::{Engine, admission, preamble};
+use crate::engine::{Engine, preamble};
 use crate::toolchain::Product;
 
 /// One architecture of one request, or its host side, once it has been compiled.
@@ -208,7 +207,6 @@ impl Column {
         );
         let work = work.map(|detail| Ok(Answer(detail?.map(Arc::new))));
         let answer = self.engine.runner.memo.get(key, work).await?;
-        admission::hold(answer.0.as_deref().map_or(0, weigh_detail))?;
         let index = self.index;
         Ok(answer
             .0
@@ -248,7 +246,7 @@ async fn compile(
         .collect();
     let key = Key::of(&(&unit, said, shows_asm, plan.highlight, plan.filters));
     let (memo, engine, plan) = (&engine.runner.memo, engine.clone(), plan.clone());
-    let compiled = memo.get(key, async move {
+    memo.get(key, async move {
         engine.runner.stock_demangler(&unit.driver);
         let output = engine.output(&unit, lane, true).await?;
         let demangled = engine.runner.demangle(&unit.driver, &output.stdout).await?;
@@ -273,10 +271,8 @@ async fn compile(
             }
         })
         .await
-    });
-    let compiled = compiled.await?;
-    admission::hold(weigh_compiled(&compiled))?;
-    Ok(compiled)
+    })
+    .await
 }
 
 /// Why the compile cannot start.

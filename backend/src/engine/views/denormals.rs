@@ -180,7 +180,11 @@ enum Bitcode {
 struct Read(Option<Arc<Definitions>>);
 
 impl Weigh for Read {
-    fn weigh(&self) -> Option<usize> {
-        Some(self.0.as_ref()?.bytes())
+    fn weigh(&self) -> usize {
+        self.0.as_ref().map_or(0, |module| module.bytes())
+    }
+
+    fn is_repeatable(&self) -> bool {
+        self.0.is_some()
     }
 }

@@ -20,7 +20,6 @@ use offload::highlight;
 use offload::report::Listing;
 use offload::symbols::Names;
 use offload::target::Vendor;
-pub use weights::weigh_built;
 
 use super::plan::Plan;
 use super::unit::Output;

@@ -25,9 +25,12 @@ struct Parsed {
 }
 
 impl Weigh for Parsed {
-    fn weigh(&self) -> Option<usize> {
-        let bytes = self.declarations.bytes() + self.circumstances.bytes() + self.run.stderr.len();
-        self.is_whole().then_some(bytes)
+    fn weigh(&self) -> usize {
+        self.declarations.bytes() + self.circumstances.bytes() + self.run.stderr.len()
+    }
+
+    fn is_repeatable(&self) -> bool {
+        self.is_whole()
     }
 }
 

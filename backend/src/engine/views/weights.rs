@@ -1,6 +1,6 @@
 //! What each piece of a report costs to hold and to remember.
 
-use offload::event::{Built, Content, Detail};
+use offload::event::{Built, Content};
 use offload::report::{Listing, Run, Target};
 
 use super::column::{Answer, Compiled};
@@ -32,66 +32,62 @@ fn runs(target: &Target) -> impl Iterator<Item = &Run> {
     steps.chain([&target.run])
 }
 
-pub(super) fn weigh_compiled(Compiled { target, output }: &Compiled) -> usize {
-    runs(target).map(weigh_run).sum::<usize>()
-        + output.bytes()
-        + target.asm.as_ref().map_or(0, weigh_listing)
-        + ROW_BYTES * target.kernels.len()
-}
-
-pub(super) fn weigh_detail(detail: &Detail) -> usize {
-    let content = match &detail.content {
-        Some(
-            Content::Ir(listing)
-            | Content::LinkedIr(listing)
-            | Content::Preprocessed(listing)
-            | Content::Machine(listing),
-        ) => weigh_listing(listing),
-        table => serde_json::to_vec(table).map_or(0, |json| 2 * json.len()),
-    };
-    weigh_run(&detail.step.run) + content
-}
-
-pub fn weigh_built(Built { build, bundles }: &Built) -> usize {
-    let jobs = build.jobs.iter().map(|job| job.command.len());
-    let entries = bundles.iter().flat_map(|bundle| &bundle.entries);
-    let entries = entries.map(|entry| ROW_BYTES + entry.size as usize);
-    weigh_run(&build.run) + jobs.chain(entries).sum::<usize>()
-}
-
 impl Weigh for Compiled {
-    fn weigh(&self) -> Option<usize> {
-        self.output.weigh()?;
-        runs(&self.target)
-            .all(is_repeatable)
-            .then(|| weigh_compiled(self))
+    fn weigh(&self) -> usize {
+        let Self { target, output } = self;
+        runs(target).map(weigh_run).sum::<usize>()
+            + output.weigh()
+            + target.asm.as_ref().map_or(0, weigh_listing)
+            + ROW_BYTES * target.kernels.len()
+    }
+
+    fn is_repeatable(&self) -> bool {
+        self.output.is_repeatable() && runs(&self.target).all(is_repeatable)
     }
 }
 
 impl Weigh for Answer {
-    fn weigh(&self) -> Option<usize> {
+    fn weigh(&self) -> usize {
         let Some(detail) = &self.0 else {
-            return Some(0);
+            return 0;
         };
-        is_repeatable(&detail.step.run).then(|| weigh_detail(detail))
+        let content = match &detail.content {
+            Some(
+                Content::Ir(listing)
+                | Content::LinkedIr(listing)
+                | Content::Preprocessed(listing)
+                | Content::Machine(listing),
+            ) => weigh_listing(listing),
+            table => serde_json::to_vec(table).map_or(0, |json| 2 * json.len()),
+        };
+        weigh_run(&detail.step.run) + content
+    }
+
+    fn is_repeatable(&self) -> bool {
+        self.0.iter().all(|detail| is_repeatable(&detail.step.run))
     }
 }
 
 impl Weigh for Built {
-    fn weigh(&self) -> Option<usize> {
-        is_repeatable(&self.build.run).then(|| weigh_built(self))
+    fn weigh(&self) -> usize {
+        let jobs = self.build.jobs.iter().map(|job| job.command.len());
+        let entries = self.bundles.iter().flat_map(|bundle| &bundle.entries);
+        let rows = entries.map(|entry| 1 + entry.kernels.as_ref().map_or(0, Vec::len));
+        weigh_run(&self.build.run) + jobs.sum::<usize>() + ROW_BYTES * rows.sum::<usize>()
+    }
+
+    fn is_repeatable(&self) -> bool {
+        is_repeatable(&self.build.run)
     }
 }
 
 impl Weigh for Option<jobs::Jobs> {
-    fn weigh(&self) -> Option<usize> {
-        Some(
-            self.as_ref()?
-                .commands
-                .iter()
-                .flatten()
-                .map(|word| size_of_val(word) + word.len())
-                .sum(),
-        )
+    fn weigh(&self) -> usize {
+        let words = self.iter().flat_map(|jobs| &jobs.commands).flatten();
+        words.map(|word| size_of_val(word) + word.len()).sum()
+    }
+
+    fn is_repeatable(&self) -> bool {
+        self.is_some()
     }
 }
