@@ -24,7 +24,7 @@ pub fn hand_over(options: &EngineOptions, preparations: &[Preparation]) -> Resul
         .stderr(Stdio::null())
         .spawn()?;
     let mut input = helper.stdin.take().context("the helper has no input")?;
-    Ok(input.write_all(&postcard::to_stdvec(&(options, preparations))?)?)
+    Ok(input.write_all(&postcard::to_vec(&(options, preparations))?)?)
 }
 
 pub fn run(cache: &Path) -> Result<ExitCode> {

@@ -102,7 +102,7 @@ pub fn read_checked<T: DeserializeOwned>(path: &Path) -> Option<T> {
 }
 
 pub fn write_checked(path: &Path, record: &impl Serialize) -> Result<()> {
-    let record = postcard::to_stdvec(record)?;
+    let record = postcard::to_vec(record)?;
     write_whole(path, &[blake3::hash(&record).as_slice(), &record].concat())
 }
 

@@ -9,7 +9,7 @@ use axum::http::{HeaderMap, Method, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{Html, IntoResponse, Response};
 use axum::routing::get;
-use maud::{DOCTYPE, Markup, html};
+use maud::{DOCTYPE, html};
 
 use super::address::Address;
 use super::links::{off_thread, open};
@@ -67,7 +67,8 @@ async fn page(
             }
         };
         let mut parts: Vec<_> = SHELL.split(MARK).collect();
-        (parts[1], parts[3]) = (&head.0, &body.0);
+        let (head, body) = (head.into_string(), body.into_string());
+        (parts[1], parts[3]) = (&head, &body);
         Ok(Html(parts.concat()).into_response())
     })
     .await
@@ -108,7 +109,7 @@ async fn style() -> impl IntoResponse {
     ([(header::CONTENT_TYPE, "text/css; charset=utf-8")], sheet)
 }
 
-fn unfurl_tags(opened: &Opened, url: &str) -> Markup {
+fn unfurl_tags(opened: &Opened, url: &str) -> maud::Html {
     let frozen = &opened.content.frozen;
     let (title, description) = (summary::title(frozen), summary::description(frozen));
     html! {
@@ -129,7 +130,7 @@ fn unfurl_tags(opened: &Opened, url: &str) -> Markup {
     }
 }
 
-fn heading(opened: &Opened, links: Markup) -> Markup {
+fn heading(opened: &Opened, links: maud::Html) -> maud::Html {
     let frozen = &opened.content.frozen;
 
     html! {
@@ -174,7 +175,7 @@ pub async fn ask_again(request: Request, next: Next) -> Response {
     (response.status(), headers, document("Waiting", body)).into_response()
 }
 
-fn document(title: &str, body: Markup) -> Html<String> {
+fn document(title: &str, body: maud::Html) -> Html<String> {
     let page = html! {
         (DOCTYPE)
         html lang="en" {

@@ -6,7 +6,7 @@
 use axum::extract::Request;
 use axum::http::{HeaderValue, Method, StatusCode, header};
 use axum::response::{Html, IntoResponse, Redirect, Response};
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{DOCTYPE, html};
 
 use super::body::read_body;
 use super::link_pages::is_browser;
@@ -95,7 +95,7 @@ fn form(was_wrong: bool) -> Response {
 }
 
 /// It needs no other file, as all of those are private.
-fn page(title: &str, content: Markup) -> Response {
+fn page(title: &str, content: maud::Html) -> Response {
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -104,7 +104,7 @@ fn page(title: &str, content: Markup) -> Response {
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 title { (title) " · Offload Explorer" }
                 link rel="icon" href="data:,";
-                style { (PreEscaped(STYLE)) }
+                style { (maud::Html::from_already_escaped_const(STYLE)) }
             }
             body { main { h1 { "Offload Explorer" } (content) } }
         }

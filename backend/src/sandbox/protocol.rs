@@ -142,7 +142,8 @@ pub(super) enum News {
 
 /// A message, after its length in eight bytes.
 pub(super) fn frame(message: &impl Serialize) -> io::Result<Vec<u8>> {
-    let mut bytes = postcard::to_extend(message, vec![0; 8]).map_err(io::Error::other)?;
+    let mut bytes = vec![0; 8];
+    postcard::to_extend(message, &mut bytes).map_err(io::Error::other)?;
     let length = bytes.len() as u64 - 8;
     bytes[..8].copy_from_slice(&length.to_le_bytes());
     Ok(bytes)

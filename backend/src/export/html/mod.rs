@@ -1,6 +1,6 @@
 //! A scene as highlighted HTML that needs no script.
 
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{DOCTYPE, Html, html};
 use offload::number::count;
 use offload::report::Run;
 use offload::request::CompileRequest;
@@ -21,7 +21,7 @@ const FILE_LINES: usize = 20_000;
 const LINE_BYTES: usize = 2_000;
 
 /// One element. The first line or cell that the pointer selects has the ID `pointer`.
-pub fn scene(frozen: &Frozen) -> Markup {
+pub fn scene(frozen: &Frozen) -> Html {
     Painter::new(frozen, PREVIEW_LINES).scene()
 }
 
@@ -37,7 +37,7 @@ pub(super) fn file(frozen: &Frozen, link: Option<&str>) -> String {
                 meta name="color-scheme" content="light dark";
                 meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
                 title { (printable(&title)) }
-                style { (PreEscaped(STYLE)) "body{margin:0}" }
+                style { (Html::from_already_escaped_const(STYLE)) "body{margin:0}" }
             }
             body {
                 main.frozen.whole {
@@ -79,7 +79,7 @@ impl<'a> Painter<'a> {
         }
     }
 
-    fn scene(mut self) -> Markup {
+    fn scene(mut self) -> Html {
         let frozen = self.frozen;
         let columns = columns::of(frozen);
         let selected = SourceLines::of(frozen, &columns);
@@ -116,7 +116,7 @@ impl<'a> Painter<'a> {
         }
     }
 
-    fn column(&mut self, columns: &[Column], column: &Column) -> Markup {
+    fn column(&mut self, columns: &[Column], column: &Column) -> Html {
         let listing = excerpt::listing(self.frozen, columns, column, self.extent);
         let listing = listing.map(Excerpt::highlighted);
         let title = listing
@@ -147,7 +147,7 @@ impl<'a> Painter<'a> {
         }
     }
 
-    fn log(&self, run: &Run) -> Markup {
+    fn log(&self, run: &Run) -> Html {
         html! {
             @if !run.command.is_empty() { span.comment { "$ " (printable(&run.command)) } "\n" }
             @for line in columns::messages(run).lines().take(self.extent.lines) {
@@ -160,7 +160,7 @@ impl<'a> Painter<'a> {
         (selected && !std::mem::replace(&mut self.has_anchor, true)).then_some("pointer")
     }
 
-    fn code(&mut self, excerpt: &Excerpt, may_anchor: bool) -> Markup {
+    fn code(&mut self, excerpt: &Excerpt, may_anchor: bool) -> Html {
         html! {
             pre.frozen-code tabindex="0" role="group" aria-label=(printable(&excerpt.title)) { code {
                 @for row in &excerpt.rows {
@@ -188,7 +188,7 @@ impl<'a> Painter<'a> {
         }
     }
 
-    fn table(&mut self, table: &Table) -> Markup {
+    fn table(&mut self, table: &Table) -> Html {
         let shown = table.window(self.extent.lines);
         html! {
             section {
@@ -217,7 +217,7 @@ impl<'a> Painter<'a> {
         }
     }
 
-    fn cell(&mut self, cell: &Cell) -> Markup {
+    fn cell(&mut self, cell: &Cell) -> Html {
         let id = self.anchor(cell.selected);
         let text = shortened(&cell.text, LINE_BYTES);
         html! {
