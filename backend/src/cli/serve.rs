@@ -76,7 +76,9 @@ pub fn run(mut args: Args, cache: &Path) -> Result<ExitCode> {
         if !args.no_warm_up {
             let warm_up = engine.clone().warm_up();
             tokio::spawn(async {
-                match warm_up.await {
+                let warmed = warm_up.await;
+                return_scattered_memory();
+                match warmed {
                     Ok(()) => tracing::info!("The examples are warm."),
                     Err(cause) => tracing::warn!("Warming up failed: {cause:#}"),
                 }
@@ -113,4 +115,10 @@ fn first_signal() -> Result<impl Future> {
 fn return_freed_memory() {
     // SAFETY: this only sets a threshold.
     unsafe { libc::mallopt(libc::M_MMAP_THRESHOLD, 256 << 10) };
+}
+
+/// Small blocks that were freed between live ones stay resident until glibc is asked for them.
+fn return_scattered_memory() {
+    // SAFETY: this touches no block that is in use.
+    unsafe { libc::malloc_trim(0) };
 }
