@@ -41,6 +41,7 @@ pub enum Event {
 pub struct Failure {
     pub detail: String,
     /// The request is past a limit, and asking again will not help.
+    #[serde(default)]
     pub refused: bool,
     /// The server is busy. Ask again after this many seconds.
     pub retry_after: Option<u32>,
