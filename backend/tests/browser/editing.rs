@@ -65,7 +65,7 @@ fn a_diagnostic_is_marked_once_and_names_its_architectures() {
 
 #[test]
 fn answers_keep_coming_in_order_while_edits_outpace_them() {
-    let page = Page::open_for_typing();
+    let page = Page::open();
     page.close_amd_columns();
     page.set_source(&store("700000"));
     // Edits go on, without a pause, until three of them have been answered.
@@ -92,7 +92,7 @@ fn answers_keep_coming_in_order_while_edits_outpace_them() {
 
 #[test]
 fn an_edit_cancels_a_runaway_compile() {
-    let page = Page::open_for_typing();
+    let page = Page::open();
     page.close_amd_columns();
     page.set_flags("-O3 -fconstexpr-steps=4000000000");
     page.paste_source("constexpr int spin() { for (;;) {} return 0; }\nconstexpr int n = spin();");

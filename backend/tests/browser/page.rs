@@ -3,7 +3,7 @@
 use std::fs;
 use std::ops::Deref;
 use std::path::Path;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use fantoccini::key::Key;
 use serde_json::{Value, json};
@@ -24,6 +24,14 @@ const RECORD_REQUESTS: &str = "window.requests = [];
 
 /// A browser and a server for each core would starve the compilers into their time limit.
 static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+
+/// The examples' headers, prepared once a run. Parsing them would take most of each test's time.
+static PREPARED: LazyLock<&str> = LazyLock::new(|| {
+    let folder = concat!(env!("CARGO_TARGET_TMPDIR"), "/prepared-for-pages");
+    fs::remove_dir_all(folder).ok();
+    Server::with(&["--prepared-dir", folder]).await_log("The examples are warm");
+    folder
+});
 
 pub struct Page {
     browser: Browser,
@@ -56,14 +64,9 @@ impl Page {
         Self::open_after("")
     }
 
-    /// Likewise on a server with the fast path, which only pays off over many edits.
-    pub fn open_for_typing() -> Self {
-        Self::start(Server::with, &[], "")
-    }
-
     /// Likewise, with `script` run before the page's own on every load.
     pub fn open_after(script: &str) -> Self {
-        Self::start(Server::with, &["--plain"], script)
+        Self::start(Server::with, &["--prepared-dir", *PREPARED], script)
     }
 
     /// Likewise on a server with the toolchains in `cache`.
