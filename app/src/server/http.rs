@@ -30,7 +30,7 @@ pub async fn get<T: DeserializeOwned>(path: &str) -> Result<T, Trouble> {
 }
 
 pub async fn fetch(path: &str) -> Result<Response, Trouble> {
-    ask_patiently(path, None, None).await
+    pauses::patiently(path, None, async || ask(path, None, None).await).await
 }
 
 /// Posts `body`, which is text or bytes.
@@ -40,7 +40,8 @@ pub async fn send(
     body: &JsValue,
     abort: Option<&AbortSignal>,
 ) -> Result<Response, Trouble> {
-    ask_patiently(path, Some((media_type, body)), abort).await
+    let attempt = async || ask(path, Some((media_type, body)), abort).await;
+    pauses::patiently(path, abort, attempt).await
 }
 
 pub async fn json<T: DeserializeOwned>(response: Response) -> Result<T, Trouble> {
@@ -89,21 +90,6 @@ impl JsonLines {
             let read: ReadableStreamReadResult = read.unchecked_into();
             let chunk: Uint8Array = read.get_value().dyn_into().map_err(lost)?;
             self.buffer.extend_from_slice(&chunk.to_vec());
-        }
-    }
-}
-
-/// Asks again after each pause that the server wants.
-async fn ask_patiently(
-    path: &str,
-    content: Option<Content<'_>>,
-    abort: Option<&AbortSignal>,
-) -> Result<Response, Trouble> {
-    loop {
-        pauses::sit_out(path, abort).await;
-        match ask(path, content, abort).await {
-            Err(Trouble::Busy(_)) => {}
-            answer => return answer,
         }
     }
 }

@@ -9,7 +9,7 @@ use js_sys::{Date, Math};
 use leptos::prelude::*;
 use web_sys::AbortSignal;
 
-use crate::state::Page;
+use crate::state::{Page, Trouble};
 use crate::widgets::sleep;
 
 /// How soon a wait ends once its request is not wanted any more.
@@ -63,8 +63,23 @@ pub fn left(path: &str) -> Option<(Duration, String)> {
     })
 }
 
+/// Makes the `attempt` again after each pause that the server wants.
+pub async fn patiently<T>(
+    path: &str,
+    abort: Option<&AbortSignal>,
+    attempt: impl AsyncFn() -> Result<T, Trouble>,
+) -> Result<T, Trouble> {
+    loop {
+        sit_out(path, abort).await;
+        match attempt().await {
+            Err(Trouble::Busy(_)) => {}
+            answer => return answer,
+        }
+    }
+}
+
 /// Shows the notice for as long as it waits.
-pub async fn sit_out(path: &str, abort: Option<&AbortSignal>) {
+async fn sit_out(path: &str, abort: Option<&AbortSignal>) {
     let mut shown = None;
     while let Some((_, notice)) = left(path).filter(|_| !abort.is_some_and(AbortSignal::aborted)) {
         shown = PAGE.get();

@@ -5,24 +5,21 @@ use offload::report::Report;
 use offload::request::CompileRequest;
 use web_sys::AbortSignal;
 
-use super::{STREAM, events, http, stream};
+use super::{STREAM, events, http, pauses, stream};
 use crate::state::Trouble;
 
 pub async fn report(request: &CompileRequest, abort: &AbortSignal) -> Result<Report, Trouble> {
     let body = stream::encode(request)?.into();
-    // Sending sits out the pause.
-    'asking: loop {
-        let response = http::send(STREAM, http::JSON, &body, Some(abort)).await?;
+    let attempt = async || {
+        let response = http::ask(STREAM, Some((http::JSON, &body)), Some(abort)).await?;
         let (mut lines, mut pieces) = (http::JsonLines::of(response)?, Vec::new());
         loop {
             match events::parse(lines.next().await?).await? {
-                Event::Failed(failure) => match events::trouble(failure) {
-                    Trouble::Busy(_) => continue 'asking,
-                    trouble => return Err(trouble),
-                },
+                Event::Failed(failure) => return Err(events::trouble(failure)),
                 Event::Done {} => return Ok(pieces.into_iter().collect()),
                 piece => pieces.push(piece),
             }
         }
-    }
+    };
+    pauses::patiently(STREAM, Some(abort), attempt).await
 }

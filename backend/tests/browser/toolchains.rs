@@ -44,7 +44,17 @@ fn toolchains_are_noticed_explained_and_swept() {
     page.eval("dispatchEvent(new Event('focus'))");
     page.wait_for_text("[data-toolchain=clang-23]", "The bundle view for AMD");
 
+    // The server has no room for one of the sweep's answers at first.
+    page.eval(
+        r#"(working => window.fetch = async (url, init) => {
+            if (!init?.body?.includes?.('"clang-22"')) return working(url, init);
+            window.fetch = working;
+            window.wasPaused = true;
+            return new Response('{"failed": {"detail": "no room", "retry_after": 1}}\n');
+        })(fetch) && 0"#,
+    );
     page.click_button(".versions", "Sweep");
+    page.wait_for("window.wasPaused");
     page.wait_for("$('[data-sweep=done] li')");
     assert_eq!(
         page.eval(
