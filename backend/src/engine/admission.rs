@@ -198,13 +198,6 @@ impl Ticket {
         received.map_err(|full| self.engine.busy(full).into())
     }
 
-    /// Its answer is made, of `bytes`, and all else is dropped. Only others' results can be in its
-    /// way, so that a stored link opens however little memory the server has.
-    pub fn answer(&self, bytes: usize) -> Result<(), Refusal> {
-        let most = self.engine.admission.most_result_bytes_of_one();
-        self.hold(|_| bytes.min(most - 1))
-    }
-
     fn hold(&self, resize: impl Fn(usize) -> usize) -> Result<(), Refusal> {
         let admission = &self.engine.admission;
         admission
@@ -250,6 +243,15 @@ pub(super) fn for_all_requests<F: Future>(work: F) -> impl Future<Output = F::Ou
 pub(super) fn hold(result: Key, bytes: usize) -> Result<(), Refusal> {
     let ticket = current().filter(|ticket| lock(&ticket.results).insert(result));
     ticket.map_or(Ok(()), |ticket| ticket.hold(|before| before + bytes))
+}
+
+/// The current request's answer is made, of `bytes`, and all else is dropped. Only others' results
+/// can be in its way, so that a stored link opens however little memory the server has.
+pub fn hold_answer(bytes: usize) -> Result<(), Refusal> {
+    current().map_or(Ok(()), |ticket| {
+        let most = ticket.engine.admission.most_result_bytes_of_one();
+        ticket.hold(|_| bytes.min(most - 1))
+    })
 }
 
 /// Why the current request's results could not be held.

@@ -38,7 +38,7 @@ use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 
 use self::admission::Admission;
-pub use self::admission::Ticket;
+pub use self::admission::{Ticket, hold_answer};
 pub use self::check::{Busy, Refusal};
 pub use self::client::Client;
 use self::drivers::Drivers;

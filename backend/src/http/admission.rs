@@ -12,7 +12,7 @@ use futures_util::StreamExt;
 use offload::limits;
 
 use super::problem::Problem;
-use crate::engine::{Client, Engine, Refusal, Ticket};
+use crate::engine::{self, Client, Engine, Refusal};
 
 /// What may compile or unpack a link. The page's files, probes and metrics are never refused.
 const QUEUED: [&str; 4] = ["/api/", "/s/", "/z/", "/clientstate/"];
@@ -22,7 +22,7 @@ const SMALL_ANSWER: u64 = 64 << 10;
 pub async fn admit(
     State(engine): State<Arc<Engine>>,
     Extension(client): Extension<Client>,
-    mut request: Request,
+    request: Request,
     next: Next,
 ) -> Result<Response, Problem> {
     if !QUEUED.iter().any(|it| request.uri().path().starts_with(it)) {
@@ -30,7 +30,6 @@ pub async fn admit(
     }
     let ticket = Arc::new(engine.admit(client).map_err(Refusal::from)?);
 
-    request.extensions_mut().insert(ticket.clone());
     let (counted, mut bytes) = (ticket.clone(), 0);
     let request = request.map(|body| {
         Body::from_stream(body.into_data_stream().map(move |chunk| {
@@ -59,10 +58,9 @@ pub async fn admit(
 
 /// Counts an answer of any route among the results that are held. Compression would hide its size.
 pub async fn hold_answer(request: Request, next: Next) -> Result<Response, Problem> {
-    let ticket = request.extensions().get::<Arc<Ticket>>().cloned();
     let response = next.run(request).await;
-    if let Some((ticket, length)) = ticket.zip(response.body().size_hint().exact()) {
-        ticket.answer(length as usize)?;
+    if let Some(length) = response.body().size_hint().exact() {
+        engine::hold_answer(length as usize)?;
     }
     Ok(response)
 }
