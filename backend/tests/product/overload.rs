@@ -269,9 +269,13 @@ fn unread_answers_hold_back_large_ones_only() {
     let unread = [(); 2].map(|()| ask_without_reading(&server, &format!("GET {link}"), ""));
 
     let cause = "the server holds too many large results just now";
-    for refusal in [server.get(&link), server.post("/api/v1/compile", &large)] {
+    // Beside their 44 MB, a third passes the address's share, and the compile's 30 the server's 64 MiB.
+    for (refusal, status) in [
+        (server.get(&link), 429),
+        (server.post("/api/v1/compile", &large), 503),
+    ] {
         assert_eq!(refusal.json()["detail"], cause);
-        assert!([429, 503].contains(&refusal.status));
+        assert_eq!(refusal.status, status);
     }
     let failed = &last_event(&server, &large)["failed"];
     assert_eq!(failed["detail"], cause);
